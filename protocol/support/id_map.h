@@ -1,0 +1,22 @@
+/* A hash map from 64-bit keys to pointers. Its order depends only on what was put in and taken out. */
+#ifndef SUPPORT_ID_MAP_H
+#define SUPPORT_ID_MAP_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* All zero is empty. It shrinks as it empties. */
+typedef struct {
+    struct id_map_slot *slots;
+    size_t count, capacity;
+} id_map;
+
+void *id_map_get(const id_map *map, uint64_t key);       /* NULL if absent. */
+void id_map_put(id_map *map, uint64_t key, void *value); /* Replaces. `value` is not NULL. */
+void *id_map_remove(id_map *map, uint64_t key);          /* Returns what was there. */
+void id_map_free(id_map *map);                           /* Leaves it empty; the values are the caller's. */
+
+/* The next value, or NULL at the end. Start `cursor` at 0, and leave the map unchanged meanwhile. */
+void *id_map_next(const id_map *map, size_t *cursor);
+
+#endif

@@ -1,0 +1,8 @@
+add_subdirectory(base)
+add_subdirectory(content)
+add_subdirectory(world)
+add_subdirectory(rules)
+add_subdirectory(store)
+add_subdirectory(stream)
+add_subdirectory(net)
+add_subdirectory(admin)

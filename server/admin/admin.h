@@ -1,0 +1,28 @@
+/* The operator's commands, apart from any socket: one line of words in, one JSON object out. */
+#ifndef ADMIN_H
+#define ADMIN_H
+
+#include <jansson.h>
+
+#include "player.h"
+
+#define ADMIN_MAX_LINE_BYTES 65536
+
+typedef struct admin admin;
+
+/* What only the program around the world knows. */
+typedef struct {
+    void *context;
+    void (*describe)(void *context, json_t *status); /* Adds `listen`, `http`, `tick_ms` and the like to a status. */
+    /* Swaps in new rules, or keeps the old ones and adds the mistakes. */
+    bool (*reload)(void *context, const script_list *scripts, problem_list *mistakes);
+} admin_host;
+
+admin *admin_create(world *w, disk storage, admin_host host);
+void admin_destroy(admin *desk); /* Accepts NULL. After world_destroy, which answers what is still under way. */
+
+/* Calls `answer` exactly once, now or later. The reply is borrowed. */
+typedef void admin_answer(void *context, const json_t *reply);
+void admin_run(admin *desk, slice line, admin_answer *answer, void *context);
+
+#endif

@@ -1,0 +1,1 @@
+terrane_module(terrane_base USES terrane_protocol)

@@ -1,0 +1,1 @@
+terrane_module(terrane_content USES terrane_base PkgConfig::lua Threads::Threads)

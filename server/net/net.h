@@ -1,0 +1,27 @@
+/* Sessions: logins, and the messages between clients and the world. Packets come and go through a transport. */
+#ifndef NET_H
+#define NET_H
+
+#include "player.h"
+#include "transport.h"
+
+#define NET_MAX_PLAYERS 4000
+
+typedef struct net net;
+
+typedef struct {
+    world *w;
+    disk storage; /* Its workers make the far tiles. */
+    transport packets;
+    uint32_t max_players;
+    bool all_movers;
+} net_def;
+
+net *net_create(const net_def *def);
+void net_destroy(net *sessions); /* Accepts NULL. Ends every session. Every disk read must be done. */
+
+void net_receive(net *sessions);   /* Takes all that the transport has. Call it every few milliseconds. */
+void net_send_tick(net *sessions); /* Between world_begin_tick and world_end_tick. */
+void net_stop(net *sessions);      /* Tells every client that the server is stopping, and refuses new ones. */
+
+#endif

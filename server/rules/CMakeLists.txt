@@ -1,0 +1,1 @@
+terrane_module(terrane_rules USES terrane_world PkgConfig::lua)

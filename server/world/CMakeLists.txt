@@ -1,0 +1,1 @@
+terrane_module(terrane_world USES terrane_content)

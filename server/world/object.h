@@ -1,0 +1,47 @@
+/* An object in memory, as the rest of the server reads it. Only a transaction changes one. */
+#ifndef OBJECT_H
+#define OBJECT_H
+
+#include "content.h"
+
+#define OBJECT_MAX_BYTES                                                                                               \
+    16384 /* Its record with every prop, ephemeral ones too: so it can always be stored and sent. */
+#define OBJECT_MAX_TIMERS 16
+#define TIME_NEVER INT64_MAX
+
+typedef struct object object;
+
+typedef struct {
+    terrane_position position;
+    terrane_rotation rotation;
+} pose;
+
+typedef struct {
+    char name[NAME_MAX_BYTES + 1];
+    int64_t due_us;
+    terrane_value data;
+    bool parked; /* Its handler failed. It waits for new rules. */
+} object_timer;
+
+terrane_id object_id(const object *thing);
+const kind *object_kind(const object *thing);
+const char *object_name(const object *thing); /* A placed object's name, a player's account, or NULL. */
+uint16_t object_scale(const object *thing);
+bool object_is_destroyed(const object *thing);
+bool object_is_online(const object *thing); /* A player between its join and its leave. */
+
+/* Where it is this tick. For a traveller this holds only in a loaded cell: transactions use txn_pose. */
+pose object_pose(const object *thing);
+
+/* A prop as it was last set. With a rate, `since_us_out` is the time from which the rate applies. */
+terrane_value object_prop_as_set(const object *thing, const prop *declared, int64_t *since_us_out);
+
+/* The props that a player may see, one bit for each index. */
+uint32_t object_props_seen_by(const object *thing, terrane_id player_id);
+
+const object_timer *object_timers(const object *thing, size_t *count_out);
+
+/* Adds to a world time without overflow. TIME_NEVER stays so. */
+int64_t time_add(int64_t time_us, int64_t delay_us);
+
+#endif

@@ -1,0 +1,90 @@
+/* A transaction: the one door through which players, rules, timers and operators read and change the world.
+ *
+ * A call that returns false or NULL may have stopped the transaction, and nothing starts it again:
+ *  - refused: everything is undone, and the caller is told why;
+ *  - waiting: it touched something that is not in memory, or whose timers are overdue. Everything is undone, and the
+ *    job runs again from the start once that is put right. Reads on a waiting transaction still start their fetches,
+ *    so a job that needs many cells can ask for them all in one attempt.
+ * Objects, and the values in them, are valid until the job returns; a value only until its prop is set again. */
+#ifndef TXN_H
+#define TXN_H
+
+#include "object.h"
+
+#define TXN_MAX_CHANGES 4096 /* Objects and world values. */
+#define TXN_MAX_CELLS 1024
+#define TXN_MAX_EVENTS 256
+#define TXN_MAX_NEAR_M 512
+#define TXN_MAX_LOOKUP 1000
+#define EVENT_MAX_BYTES 4096
+#define CELL_MAX_RECORDS 4096 /* Objects built in a cell or moved into it. */
+#define CELL_MAX_BYTES (2 << 20)
+#define WORLD_VALUE_MAX_BYTES 16384
+#define WORLD_VALUE_MAX_KEY_BYTES 128
+#define WORLD_MAX_VALUES 4096
+
+typedef struct txn txn;
+typedef ARRAY(const object *) object_list;
+
+bool txn_is_running(const txn *tx);
+const content *txn_content(const txn *tx);
+int64_t txn_now_us(const txn *tx); /* In a timer's transaction, the time at which it was due. */
+
+/* Returns false. The first reason stands, and a waiting transaction goes on waiting. */
+__attribute__((format(printf, 2, 3))) bool txn_refuse(txn *tx, const char *format, ...);
+
+/* Counts work toward the tick's budget for timers, in about microseconds, without reading a clock. */
+void txn_charge(txn *tx, uint32_t work);
+
+/* Reading. Lists are appended to, and hold no destroyed object and no player who is offline unless said. */
+
+/* NULL, with the transaction still running, if there is none. An offline player is found. */
+const object *txn_find(txn *tx, terrane_id id);
+const object *txn_find_destroyed_too(txn *tx,
+                                     terrane_id id); /* A destroyed base object can be reset, or have timers. */
+
+bool txn_cell(txn *tx, terrane_column column, object_list *out); /* Without travellers, which the next call finds. */
+bool txn_travellers(txn *tx, terrane_position centre, int64_t radius_units, object_list *out); /* Radius to 65,536 m. */
+
+/* Horizontal distance, nearest first and then by id, travellers included. `of` is NULL for every kind. */
+bool txn_near(txn *tx, terrane_position centre, int64_t radius_units, const kind *of, object_list *out);
+
+/* By id, all whose indexed prop of that name was set to `value`, offline players included. A prop at its base value is
+ * not in the index. */
+bool txn_lookup(txn *tx, const char *prop_name, terrane_value value, object_list *out);
+bool txn_parked(txn *tx, object_list *out); /* Up to TXN_MAX_LOOKUP objects with a parked timer, destroyed ones too. */
+
+bool txn_ground(txn *tx, terrane_position above, terrane_position *on_ground_out);
+bool txn_pose(txn *tx, const object *thing, pose *pose_out);
+terrane_value txn_get(const txn *tx, const object *thing, const prop *declared);
+terrane_value txn_get_value(const txn *tx, const char *key); /* World-wide. Nil if unset. */
+
+/* What a cell's records take, and what it would take to store each of its objects whole. Both are really encoded. */
+bool txn_cell_bytes(txn *tx, terrane_column column, size_t *diff_bytes_out, size_t *full_bytes_out);
+
+/* Changing. Values are checked and copied. */
+
+const object *txn_spawn(txn *tx, const kind *of, pose at);
+bool txn_set(txn *tx, const object *thing, const prop *declared, terrane_value value);
+bool txn_move(txn *tx, const object *thing, pose to); /* A traveller's route moves so that it is there now. */
+bool txn_destroy(txn *tx, const object *thing);       /* Tells the rules first, then drops its timers. Not a player. */
+bool txn_reset(txn *tx, const object *thing);         /* Returns a base object, destroyed or not, to the base. */
+bool txn_set_value(txn *tx, const char *key, terrane_value value); /* Nil removes it. */
+
+/* Replaces the timer of that name. It falls due at least a microsecond after now; TIME_NEVER cancels it. */
+bool txn_set_timer(txn *tx, const object *thing, const char *name, int64_t due_us, terrane_value data);
+
+typedef enum { EVENT_TO_PLAYER, EVENT_TO_AREA, EVENT_TO_ALL } event_audience;
+
+typedef struct {
+    event_audience to;
+    terrane_id player_id;    /* For EVENT_TO_PLAYER. */
+    terrane_position centre; /* For EVENT_TO_AREA: the players within a horizontal radius. */
+    int64_t radius_units;
+    char name[NAME_MAX_BYTES + 1];
+    terrane_value data;
+} world_event;
+
+bool txn_emit(txn *tx, const world_event *event); /* Sent only if the transaction commits. */
+
+#endif
