@@ -1,0 +1,1 @@
+terrane_module(terrane_fakes USES terrane_base terrane_testing)
