@@ -1,0 +1,1 @@
+terrane_module(terrane_net USES terrane_stream)

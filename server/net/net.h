@@ -20,8 +20,9 @@ typedef struct {
 net *net_create(const net_def *def);
 void net_destroy(net *sessions); /* Accepts NULL. Ends every session. Every disk read must be done. */
 
-void net_receive(net *sessions);   /* Takes all that the transport has. Call it every few milliseconds. */
-void net_send_tick(net *sessions); /* Between world_begin_tick and world_end_tick. */
-void net_stop(net *sessions);      /* Tells every client that the server is stopping, and refuses new ones. */
+void net_receive(net *sessions);          /* Takes all that the transport has. Call it every few milliseconds. */
+void net_send_tick(net *sessions);        /* Between world_begin_tick and world_end_tick. */
+void net_stop(net *sessions);             /* Tells every client that the server is stopping, and refuses new ones. */
+bool net_is_stopped(const net *sessions); /* After net_stop: no far tile is being made any more. */
 
 #endif

@@ -1,0 +1,1 @@
+terrane_module(terrane_stream USES terrane_world)
