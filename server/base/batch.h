@@ -26,7 +26,7 @@ void batch_add(buffer *batch, disk_table table, slice key, const int64_t *amount
 bool batch_next(slice *rest, batch_write *write_out);
 
 /* What a BATCH_ADD of `amounts` makes of `stored`, which is empty if there is no record. An empty sum means that every
- * count is 0 and the record goes. False if `stored` is malformed. */
+ * count is 0 and the record goes. Replaces what `sum_out` held. False if `stored` is malformed. */
 bool batch_sum(slice stored, slice amounts, buffer *sum_out);
 
 #endif

@@ -6,7 +6,8 @@
 #include "problem.h"
 #include "support/bytes.h"
 
-#define DISK_CHECKSUM_BYTES 4 /* What the store adds to each value. */
+#define DISK_CHECKSUM_BYTES 4  /* What the store adds to each value. */
+#define DISK_MAX_KEY_BYTES 511 /* A key has at least one byte. */
 
 /* These numbers are part of the batch format. Keys and values are described in docs/storage.md. */
 typedef enum {

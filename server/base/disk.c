@@ -1,0 +1,30 @@
+#include "disk.h"
+
+#include <assert.h>
+
+const char *disk_table_name(disk_table table) {
+    static const char *const names[DISK_TABLE_COUNT] = {
+        [DISK_META] = "meta",       [DISK_DIFFS] = "diffs",         [DISK_TRAVELLERS] = "travellers",
+        [DISK_PLAYERS] = "players", [DISK_LOCATIONS] = "locations", [DISK_TIMERS] = "timers",
+        [DISK_INDEX] = "index",     [DISK_REGIONS] = "regions",     [DISK_ORPHANS] = "orphans",
+        [DISK_VALUES] = "values",
+    };
+    assert(table < DISK_TABLE_COUNT && names[table] != NULL);
+    return names[table];
+}
+
+typedef struct {
+    slice prefix;
+    disk_visitor *visit;
+    void *context;
+} prefix_scan;
+
+static bool visit_while_prefixed(void *context, const disk_record *record) {
+    const prefix_scan *scan = context;
+    return slice_starts_with(record->key, scan->prefix) && scan->visit(scan->context, record);
+}
+
+bool disk_scan_prefix(const disk_view *view, disk_table table, slice prefix, disk_visitor *visit, void *context) {
+    prefix_scan scan = {.prefix = prefix, .visit = visit, .context = context};
+    return view->scan(view->context, table, prefix, visit_while_prefixed, &scan);
+}
