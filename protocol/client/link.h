@@ -1,0 +1,34 @@
+/* What the client needs of a network, so that it runs on ENet or on a test's fake alike. */
+#ifndef CLIENT_LINK_H
+#define CLIENT_LINK_H
+
+#include "terrane/client.h"
+#include "wire/message.h"
+
+typedef enum { LINK_CONNECTED, LINK_PACKET, LINK_CLOSED } link_event_type;
+
+typedef struct {
+    link_event_type type;
+    slice packet;  /* Lasts until the next receive, disconnect or destroy. */
+    uint32_t code; /* For LINK_CLOSED: the server's disconnect data, or 0. */
+} link_event;
+
+/* One connection at a time. The client keeps the timeouts, so a link may stay silent for ever. */
+typedef struct {
+    void *context;
+    void (*connect)(void *context);
+    void (*send)(void *context, wire_channel channel, slice packet); /* Only while connected. */
+    bool (*receive)(void *context, link_event *event_out);           /* False if nothing is waiting. */
+    void (*disconnect)(void *context); /* Also ends an attempt. No event follows. Not called after LINK_CLOSED. */
+    void (*wait)(void *context, uint32_t timeout_ms); /* May be NULL. */
+    void (*destroy)(void *context);                   /* May be NULL. */
+} client_link;
+
+/* terrane_client_create without a socket or a random number: `def->address` is not used. On success the client
+ * destroys the link when it is itself destroyed. */
+terrane_status client_create_on_link(const terrane_client_def *def, client_link network, uint32_t instance,
+                                     terrane_client **client_out);
+
+terrane_status enet_link_create(const char *address, client_link *link_out);
+
+#endif

@@ -1,0 +1,168 @@
+/* The client library: connects, mirrors what the player can see, predicts its movement, and sends its actions.
+ * It has no thread and no global state. Everything happens inside terrane_client_update. */
+#ifndef TERRANE_CLIENT_H
+#define TERRANE_CLIENT_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#include "terrane/mesh.h"
+#include "terrane/protocol.h"
+
+typedef struct terrane_client terrane_client; /* Opaque. For one thread at a time. */
+
+typedef enum {
+    TERRANE_CONNECTING,   /* For the first time. */
+    TERRANE_PLAYING,      /* Logged in. The view fills in from here on. */
+    TERRANE_RECONNECTING, /* The mirror stands still, and is emptied once the server answers. */
+    TERRANE_CLOSED,       /* For good. */
+} terrane_client_state;
+
+/* The client's own. Like every pointer that the client returns, it is valid until the next update. */
+typedef struct {
+    terrane_id id;
+    const terrane_kind *kind;
+    const char *name;          /* A placed object's name, a player's account, or NULL. */
+    terrane_position position; /* Exact at rest, and to 1/128 m while another object than the player is moving. */
+    terrane_rotation rotation;
+    uint16_t scale; /* TERRANE_SCALE_ONE is its natural size. */
+    bool moving;
+} terrane_object;
+
+typedef enum {
+    TERRANE_DONE,    /* And stored. */
+    TERRANE_REFUSED, /* Nothing changed. */
+    TERRANE_UNKNOWN, /* The connection ended, and the server cannot say any more whether it happened. */
+} terrane_outcome;
+
+typedef struct {
+    uint32_t request;
+    terrane_outcome outcome;
+    terrane_value result; /* The reason, as text, unless it was done. */
+} terrane_reply;
+
+/* Each may be NULL. They are called only from terrane_client_update, and may call anything but that and
+ * terrane_client_destroy. What they are given lasts until they return. */
+typedef struct {
+    void *context;
+    void (*state_changed)(void *context, terrane_client_state state);
+    void (*object_added)(void *context, const terrane_object *object);
+    void (*object_changed)(void *context, const terrane_object *object); /* Moved, turned, or a prop was set. */
+    void (*object_removed)(void *context, const terrane_object *object); /* Destroyed, or out of view. */
+    void (*tile_added)(void *context, terrane_tile tile);                /* It has arrived whole. */
+    void (*tile_removed)(void *context, terrane_tile tile);
+    void (*replied)(void *context, const terrane_reply *reply); /* Exactly once for each action. */
+    void (*event)(void *context, const char *name, terrane_value data);
+    void (*teleported)(void *context); /* The server put the player somewhere: do not smooth the camera. */
+    void (*rebased)(void *context, terrane_vector shift); /* The origin moved by this: subtract it from local places. */
+} terrane_client_callbacks;
+
+typedef struct {
+    const char *address;              /* "HOST:PORT". Required; copied. */
+    const char *account;              /* A guest's name. Required; copied. */
+    uint32_t timeout_ms;              /* Silence after which the connection counts as lost. Default 10,000. */
+    uint32_t reconnect_ms;            /* How long to try to get a lost connection back. Default 60,000; 0 for not. */
+    uint32_t rebase_radius_m;         /* How far the player strays before the origin follows. Default 2,000. */
+    int32_t radius_m[TERRANE_LEVELS]; /* To see less far than the world allows. Default 0: the world's radius. */
+    terrane_client_callbacks callbacks;
+} terrane_client_def;
+
+terrane_client_def terrane_client_def_default(void); /* Start from this, then set what differs. */
+
+/* Resolves the address, which may block. Connecting starts with the first update. */
+terrane_status terrane_client_create(const terrane_client_def *def, terrane_client **client_out);
+void terrane_client_destroy(terrane_client *client); /* Says goodbye to the server. Accepts NULL. */
+
+/* Running */
+
+int64_t terrane_now_us(void); /* A monotonic clock, for programs that have none of their own. */
+
+/* Takes in what has arrived, and calls the callbacks. Call it every frame, with the time on any monotonic clock. */
+void terrane_client_update(terrane_client *client, int64_t now_us);
+
+/* Blocks until a packet arrives or the time is up. For programs with no frame loop. */
+void terrane_client_wait(terrane_client *client, uint32_t timeout_ms);
+
+terrane_client_state terrane_client_get_state(const terrane_client *client);
+terrane_reason terrane_client_reason(const terrane_client *client);   /* Why it is reconnecting or closed. */
+const char *terrane_client_reason_text(const terrane_client *client); /* In the server's words, if it gave any. */
+
+const terrane_world *terrane_client_world(const terrane_client *client); /* NULL before the first login. */
+uint64_t terrane_client_tick(const terrane_client *client);              /* The server's latest that was heard of. */
+int64_t terrane_client_world_time_us(const terrane_client *client);      /* At that tick. */
+
+/* The player */
+
+typedef struct {
+    terrane_id id;
+    terrane_body predicted; /* After every input so far. Draw this one. */
+    terrane_body confirmed; /* As the server last had it. */
+    terrane_move_def move;
+    uint32_t pending_inputs; /* Those between the two. */
+} terrane_player;
+
+terrane_player terrane_client_player(const terrane_client *client); /* All zero before the first login. */
+
+/* Sends one tick's input and predicts its effect. Call it TERRANE_TICK_HZ times a second, or not at all to stand still.
+ * NOT_READY unless playing; BUSY while TERRANE_MAX_PENDING_INPUTS are pending. */
+terrane_status terrane_client_move(terrane_client *client, terrane_input input);
+
+typedef struct {
+    const char *name;
+    terrane_id target; /* 0 for none. */
+    bool has_pose;     /* Where to put or aim something. */
+    terrane_position position;
+    terrane_rotation rotation;
+    terrane_value arguments;
+} terrane_action;
+
+/* Asks the world's rules to do something, at most once whatever the network does. `request_out` may be NULL.
+ * NOT_READY unless playing; BUSY while TERRANE_MAX_PENDING_REQUESTS are unanswered; INVALID for a bad name or value;
+ * RANGE if it takes more than 1,100 bytes or lies outside the world. */
+terrane_status terrane_client_act(terrane_client *client, const terrane_action *action, uint32_t *request_out);
+
+/* Objects. The player is one of them, at its confirmed position. */
+
+const terrane_object *terrane_client_object(const terrane_client *client, terrane_id id); /* NULL if not in view. */
+size_t terrane_client_object_count(const terrane_client *client);
+
+/* In no order, and NULL at the end. Start `cursor` at 0. */
+const terrane_object *terrane_client_next_object(const terrane_client *client, size_t *cursor);
+
+/* Never the player itself. `kind` is NULL for any. NULL if there is none in view. */
+const terrane_object *terrane_client_nearest(const terrane_client *client, const char *kind, terrane_position to);
+
+/* Its value at the present world time. Nil if the object has no such prop, or this player may not see it. */
+terrane_value terrane_client_prop(const terrane_client *client, const terrane_object *object, const char *name);
+
+/* Tiles. These know only of tiles that have arrived whole. */
+
+const terrane_ground *terrane_client_ground(const terrane_client *client, terrane_tile tile); /* Or NULL. */
+const terrane_ground *terrane_client_next_ground(const terrane_client *client, size_t *cursor);
+terrane_residency terrane_client_residency(const terrane_client *client); /* For terrane_tile_layout. */
+
+/* How many tiles within the radii of the confirmed position have yet to arrive. SIZE_MAX unless playing. */
+size_t terrane_client_missing_tiles(const terrane_client *client);
+
+/* The origin: a cell's corner near the player, from which floats are precise enough to draw with. It starts at 0. */
+
+terrane_position terrane_client_origin(const terrane_client *client);
+void terrane_client_local(const terrane_client *client, terrane_position position, float metres_out[3]);
+
+/* Counts since the client was created. Bytes are those of messages, without ENet's and UDP's headers. */
+typedef struct {
+    uint64_t bytes_sent, bytes_received, messages_sent, messages_received;
+    uint64_t ground_bytes, cell_bytes; /* Parts of bytes_received. */
+    uint64_t snapshots, mover_updates, mover_bytes;
+    uint64_t corrections; /* Times that the server's position was not the predicted one, teleports aside. */
+    uint64_t rebases, reconnects;
+} terrane_client_stats;
+
+terrane_client_stats terrane_client_get_stats(const terrane_client *client);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,60 @@
+/* What a server tells its clients about the world, and why a connection ends. */
+#ifndef TERRANE_PROTOCOL_H
+#define TERRANE_PROTOCOL_H
+
+#include "terrane/move.h"
+#include "terrane/value.h"
+
+#define TERRANE_PROTOCOL_VERSION 1
+#define TERRANE_MAX_ACCOUNT_BYTES 64
+#define TERRANE_MAX_NAME_BYTES 32       /* Of a kind, prop, action or event. */
+#define TERRANE_MAX_PENDING_INPUTS 32   /* Sent, and not yet applied by the server. */
+#define TERRANE_MAX_PENDING_REQUESTS 32 /* Sent, and not yet answered. */
+#define TERRANE_SCALE_ONE 256
+
+/* The numbers below 128 are the server's refusals as they travel. A newer server may send others. */
+typedef enum {
+    TERRANE_REASON_NONE = 0,
+    TERRANE_REASON_VERSION = 1,   /* The server speaks another version of the protocol. */
+    TERRANE_REASON_FULL = 2,      /* No room for another player. */
+    TERRANE_REASON_REPLACED = 3,  /* The account logged in somewhere else. */
+    TERRANE_REASON_MALFORMED = 4, /* The client broke the protocol. */
+    TERRANE_REASON_BAD_NAME = 5,  /* The account's name is not allowed. */
+    TERRANE_REASON_STOPPING = 6,  /* The server is shutting down. */
+    TERRANE_REASON_SLOW = 7,      /* The client did not keep up. */
+    TERRANE_REASON_ERROR = 8,     /* The world could not, or would not, let the player in. */
+
+    TERRANE_REASON_UNREACHABLE = 128, /* Nothing answered at the address. */
+    TERRANE_REASON_LOST = 129,        /* The server fell silent, or hung up with no reason. */
+    TERRANE_REASON_BAD_SERVER = 130,  /* The server broke the protocol. */
+} terrane_reason;
+
+const char *terrane_reason_text(terrane_reason reason); /* Static text, never NULL. */
+
+typedef struct {
+    const char *name;
+    uint32_t number;         /* Names it on the wire: below 32, and rising within its kind. */
+    terrane_value_type type; /* An id is an integer, or nil where it names nothing. */
+    bool restricted;         /* Only some players see it. For the others it is nil. */
+    terrane_value initial;
+    terrane_rate rate;
+} terrane_prop;
+
+typedef struct {
+    const char *name;
+    const terrane_prop *props; /* Without those that only the server sees. */
+    uint32_t prop_count;
+} terrane_kind;
+
+typedef struct {
+    const char *name;
+    const char *server_version;
+    uint64_t content_version;         /* Changes when the base world or its kinds do. */
+    int32_t radius_m[TERRANE_LEVELS]; /* As granted to this client. */
+    terrane_bounds bounds;
+    int64_t sea_level_units;
+    const terrane_kind *kinds;
+    uint32_t kind_count;
+} terrane_world;
+
+#endif
