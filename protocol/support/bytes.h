@@ -27,6 +27,9 @@ bool slice_starts_with(slice whole, slice prefix);
 int slice_compare(slice a, slice b); /* Byte by byte, the shorter first on a tie. */
 bool slice_is_text(slice text);      /* Well-formed UTF-8 with no NUL. */
 
+/* The bytes in the first character of `text`, or 0 if it is missing, malformed or NUL. */
+size_t slice_character_size(slice text);
+
 /* Big-endian, so that byte order is numeric order. `size` is 1 to 8. */
 void bytes_write_big(uint8_t *out, uint64_t value, size_t size);
 uint64_t bytes_read_big(const uint8_t *data, size_t size);

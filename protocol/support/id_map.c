@@ -1,0 +1,104 @@
+/* Open addressing with linear probing. A removal closes its gap, so a map never fills with dead slots. */
+#include "support/id_map.h"
+
+#include <assert.h>
+
+#include "support/memory.h"
+
+#define SMALLEST_CAPACITY 8 /* Capacities are powers of two. */
+
+typedef struct id_map_slot {
+    uint64_t key;
+    void *value; /* NULL in a free slot. */
+} id_map_slot;
+
+/* Keys are packed coordinates and counters, so every bit must reach the low ones. The capacity is mixed in so that
+ * filling one map in another's order does not pile up in one run. */
+static size_t home_of(const id_map *map, uint64_t key) {
+    const uint64_t golden_ratio = UINT64_C(0x9e3779b97f4a7c15);
+    key = (key ^ (key >> 32) ^ map->capacity) * golden_ratio;
+    key = (key ^ (key >> 29)) * golden_ratio;
+    return (size_t)(key >> 32) & (map->capacity - 1);
+}
+
+/* The slot that holds `key`, or the free one where it would go. */
+static id_map_slot *find_slot(const id_map *map, uint64_t key) {
+    size_t index = home_of(map, key);
+    while (map->slots[index].value != NULL && map->slots[index].key != key) {
+        index = (index + 1) & (map->capacity - 1);
+    }
+    return &map->slots[index];
+}
+
+static void resize(id_map *map, size_t capacity) {
+    const id_map old = *map;
+    map->slots = memory_zeroed(capacity, sizeof(id_map_slot));
+    map->capacity = capacity;
+    for (size_t i = 0; i < old.capacity; i++) {
+        if (old.slots[i].value != NULL) {
+            *find_slot(map, old.slots[i].key) = old.slots[i];
+        }
+    }
+    free(old.slots);
+}
+
+/* Moves back each later entry of the run that could no longer be found across the gap. */
+static void close_gap(id_map *map, size_t gap) {
+    const size_t mask = map->capacity - 1;
+    for (size_t next = (gap + 1) & mask; map->slots[next].value != NULL; next = (next + 1) & mask) {
+        const size_t from_home = (next - home_of(map, map->slots[next].key)) & mask;
+        if (from_home >= ((next - gap) & mask)) {
+            map->slots[gap] = map->slots[next];
+            gap = next;
+        }
+    }
+    map->slots[gap].value = NULL;
+}
+
+void *id_map_get(const id_map *map, uint64_t key) {
+    return map->count == 0 ? NULL : find_slot(map, key)->value;
+}
+
+void id_map_put(id_map *map, uint64_t key, void *value) {
+    assert(value != NULL);
+    if (map->count >= map->capacity / 4 * 3) {
+        resize(map, map->capacity == 0 ? SMALLEST_CAPACITY : map->capacity * 2);
+    }
+    id_map_slot *slot = find_slot(map, key);
+    map->count += slot->value == NULL;
+    *slot = (id_map_slot){key, value};
+}
+
+void *id_map_remove(id_map *map, uint64_t key) {
+    if (map->count == 0) {
+        return NULL;
+    }
+    const id_map_slot *slot = find_slot(map, key);
+    void *value = slot->value;
+    if (value == NULL) {
+        return NULL;
+    }
+    close_gap(map, (size_t)(slot - map->slots));
+    map->count--;
+    if (map->count == 0) {
+        id_map_free(map);
+    } else if (map->capacity > SMALLEST_CAPACITY && map->count < map->capacity / 8) {
+        resize(map, map->capacity / 2);
+    }
+    return value;
+}
+
+void id_map_free(id_map *map) {
+    free(map->slots);
+    *map = (id_map){0};
+}
+
+void *id_map_next(const id_map *map, size_t *cursor) {
+    while (*cursor < map->capacity) {
+        void *value = map->slots[(*cursor)++].value;
+        if (value != NULL) {
+            return value;
+        }
+    }
+    return NULL;
+}
