@@ -5,7 +5,6 @@
 #include "support/integer.h"
 #include "support/memory.h"
 
-#define CHILDREN_PER_SIDE 4
 #define KEY_AXIS_BITS 30
 #define LATTICE_UNITS (TERRANE_LATTICE_M * TERRANE_UNITS_PER_M)
 
@@ -55,20 +54,20 @@ terrane_tile terrane_tile_at(int32_t level, terrane_position position) {
 
 terrane_tile terrane_tile_parent(terrane_tile tile) {
     assert(tile.level >= 0 && tile.level < TERRANE_LEVELS - 1);
-    return (terrane_tile){tile.level + 1, (int32_t)terrane_floor_div(tile.x, CHILDREN_PER_SIDE),
-                          (int32_t)terrane_floor_div(tile.z, CHILDREN_PER_SIDE)};
+    return (terrane_tile){tile.level + 1, (int32_t)terrane_floor_div(tile.x, TERRANE_CHILDREN_PER_SIDE),
+                          (int32_t)terrane_floor_div(tile.z, TERRANE_CHILDREN_PER_SIDE)};
 }
 
 terrane_tile terrane_tile_child(terrane_tile tile, int index) {
     assert(tile.level > 0 && tile.level < TERRANE_LEVELS);
-    assert(index >= 0 && index < CHILDREN_PER_SIDE * CHILDREN_PER_SIDE);
-    return (terrane_tile){tile.level - 1, tile.x * CHILDREN_PER_SIDE + index % CHILDREN_PER_SIDE,
-                          tile.z * CHILDREN_PER_SIDE + index / CHILDREN_PER_SIDE};
+    assert(index >= 0 && index < TERRANE_CHILDREN_PER_SIDE * TERRANE_CHILDREN_PER_SIDE);
+    return (terrane_tile){tile.level - 1, tile.x * TERRANE_CHILDREN_PER_SIDE + index % TERRANE_CHILDREN_PER_SIDE,
+                          tile.z * TERRANE_CHILDREN_PER_SIDE + index / TERRANE_CHILDREN_PER_SIDE};
 }
 
 int terrane_tile_child_index(terrane_tile tile) {
     const terrane_tile first = terrane_tile_child(terrane_tile_parent(tile), 0);
-    return (tile.z - first.z) * CHILDREN_PER_SIDE + (tile.x - first.x);
+    return (tile.z - first.z) * TERRANE_CHILDREN_PER_SIDE + (tile.x - first.x);
 }
 
 uint64_t terrane_tile_key(terrane_tile tile) {

@@ -9,6 +9,7 @@
 #include "terrane/position.h"
 
 #define TERRANE_LEVELS 3
+#define TERRANE_CHILDREN_PER_SIDE 4 /* A tile covers 4 x 4 of the level below. */
 #define TERRANE_HEIGHT_STEPS_PER_M 128
 #define TERRANE_UNITS_PER_HEIGHT_STEP (TERRANE_UNITS_PER_M / TERRANE_HEIGHT_STEPS_PER_M)
 #define TERRANE_LATTICE_M 2
