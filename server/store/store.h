@@ -1,0 +1,22 @@
+/* The disk on LMDB: a data folder that this process alone has open, one thread that writes, and workers that read. */
+#ifndef STORE_H
+#define STORE_H
+
+#include <uv.h>
+
+#include "disk.h"
+
+typedef struct store store;
+
+/* Creates the folder and an empty data file if there are none. A folder that it refuses is left as it was.
+ * The store wakes `loop` whenever its progress changes. */
+store *store_open(uv_loop_t *loop, const char *folder, problem *why);
+
+/* Accepts NULL. Every read must be done. Waits for the batches that are queued, but gives them up if one fails.
+ * The folder is free at once, and the store's memory once the loop has run. */
+void store_close(store *storage);
+
+disk store_interface(store *storage);
+size_t store_reads_under_way(const store *storage);
+
+#endif
