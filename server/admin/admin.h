@@ -5,8 +5,7 @@
 #include <jansson.h>
 
 #include "player.h"
-
-#define ADMIN_MAX_LINE_BYTES 65536
+#include "words.h"
 
 typedef struct admin admin;
 
@@ -24,5 +23,8 @@ void admin_destroy(admin *desk); /* Accepts NULL. After world_destroy, which ans
 /* Calls `answer` exactly once, now or later. The reply is borrowed. */
 typedef void admin_answer(void *context, const json_t *reply);
 void admin_run(admin *desk, slice line, admin_answer *answer, void *context);
+
+/* Nobody waits for the commands that were given this context, so a long search gives up. They are still answered. */
+void admin_abandon(admin *desk, const void *context);
 
 #endif

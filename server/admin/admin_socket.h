@@ -6,9 +6,13 @@
 
 #include "admin.h"
 
+#define ADMIN_MAX_CONNECTIONS 64
+#define ADMIN_MAX_QUEUED_BYTES (1 << 20) /* Of unread replies, beyond which a client's next command waits. */
+
 typedef struct admin_socket admin_socket;
 
-/* Replaces a stale socket file, and refuses one on which a server answers. Only its owner can connect. */
+/* Replaces a stale socket file, and refuses one on which a server answers. Only its owner can connect. Commands start
+ * in the loop's idle phase, so poll the world in a later one. The process must ignore SIGPIPE. */
 admin_socket *admin_socket_open(uv_loop_t *loop, const char *path, admin *desk, problem *why);
 
 /* Removes the file and closes every connection. It frees itself once the loop has run and its commands are answered. */

@@ -1,0 +1,256 @@
+/* A connection runs one command at a time, so that each sees the effects of the one before, and at most one in each
+ * turn of the loop, so that a long pipeline cannot hold up a tick. */
+#include "admin_socket.h"
+
+#include <assert.h>
+#include <string.h>
+
+#include "json_line.h"
+#include "socket_file.h"
+
+/* The longest line with its CRLF. Reading stops while this much is waiting. */
+#define INPUT_CAPACITY (ADMIN_MAX_LINE_BYTES + 2)
+
+typedef struct {
+    uv_pipe_t pipe;
+    admin_socket *listener;
+    uint8_t input[INPUT_CAPACITY];
+    size_t input_start, input_end;
+    size_t queued_bytes; /* Of replies that are being written. */
+    bool skipping_line;  /* The rest of one that was too long. */
+    bool reading, input_ended;
+    bool awaiting_answer;
+    bool closed; /* libuv has let go of the pipe. */
+} connection;
+
+struct admin_socket {
+    uv_pipe_t pipe;
+    uv_idle_t turn; /* Active while a connection may have something to do. */
+    admin *desk;
+    socket_file file;
+    ARRAY(connection *) connections;
+    int open_handles;
+};
+
+typedef struct {
+    uv_write_t request;
+    buffer line;
+} reply_write;
+
+static void free_listener_if_unused(admin_socket *listener) {
+    if (listener->open_handles == 0 && listener->connections.count == 0) {
+        array_free(&listener->connections);
+        free(listener);
+    }
+}
+
+static void free_connection_if_unused(connection *client) {
+    if (!client->closed || client->awaiting_answer) {
+        return;
+    }
+    admin_socket *listener = client->listener;
+    size_t index = 0;
+    while (listener->connections.items[index] != client) {
+        index++;
+    }
+    array_swap_remove(&listener->connections, index);
+    free(client);
+    free_listener_if_unused(listener);
+}
+
+static void on_connection_closed(uv_handle_t *handle) {
+    connection *client = handle->data;
+    client->closed = true;
+    free_connection_if_unused(client);
+}
+
+static bool is_open(const connection *client) {
+    return !uv_is_closing((const uv_handle_t *)&client->pipe);
+}
+
+static void hang_up(connection *client) {
+    if (is_open(client)) {
+        admin_abandon(client->listener->desk, client);
+        uv_close((uv_handle_t *)&client->pipe, on_connection_closed);
+    }
+}
+
+static void on_turn(uv_idle_t *turn);
+
+static void ask_for_turn(connection *client) {
+    if (is_open(client)) {
+        uv_idle_start(&client->listener->turn, on_turn);
+    }
+}
+
+static void on_written(uv_write_t *request, int status) {
+    connection *client = request->handle->data;
+    reply_write *written = (reply_write *)request;
+    client->queued_bytes -= written->line.size;
+    buffer_free(&written->line);
+    free(written);
+    if (status < 0) {
+        hang_up(client);
+    }
+    ask_for_turn(client);
+}
+
+static void send_reply(connection *client, const json_t *reply) {
+    reply_write *pending = memory_zeroed(1, sizeof *pending);
+    json_line_append(&pending->line, reply);
+    buffer_append(&pending->line, "\n", 1);
+    const uv_buf_t bytes = {.base = (char *)pending->line.data, .len = pending->line.size};
+    if (uv_write(&pending->request, (uv_stream_t *)&client->pipe, &bytes, 1, on_written) == 0) {
+        client->queued_bytes += pending->line.size;
+        return;
+    }
+    buffer_free(&pending->line);
+    free(pending);
+    hang_up(client);
+}
+
+static void on_answer(void *context, const json_t *reply) {
+    connection *client = context;
+    client->awaiting_answer = false;
+    if (is_open(client)) {
+        send_reply(client, reply);
+        ask_for_turn(client);
+    }
+    free_connection_if_unused(client);
+}
+
+static void offer_input_space(uv_handle_t *handle, size_t suggested_size, uv_buf_t *space) {
+    (void)suggested_size;
+    connection *client = handle->data;
+    client->input_end -= client->input_start;
+    memmove(client->input, client->input + client->input_start, client->input_end);
+    client->input_start = 0;
+    *space = (uv_buf_t){.base = (char *)client->input + client->input_end, .len = INPUT_CAPACITY - client->input_end};
+}
+
+/* Reads once, and again only when no whole line is left: what a client sends ahead stays in the kernel. */
+static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *space) {
+    (void)space;
+    connection *client = stream->data;
+    if (size < 0 && size != UV_EOF) {
+        hang_up(client);
+        return;
+    }
+    client->input_ended = size == UV_EOF;
+    client->input_end += size > 0 ? (size_t)size : 0;
+    client->reading = false;
+    uv_read_stop(stream);
+    ask_for_turn(client);
+}
+
+/* Takes a whole line, or the start of one that is too long, or what is left when the input ends. */
+static bool take_line(connection *client, slice *line_out) {
+    slice line = {client->input + client->input_start, client->input_end - client->input_start};
+    const uint8_t *newline = memchr(line.data, '\n', line.size);
+    if (!newline && line.size < INPUT_CAPACITY && !(client->input_ended && line.size > 0)) {
+        return false;
+    }
+    line.size = newline ? (size_t)(newline - line.data) : line.size;
+    client->input_start += line.size + (newline != NULL);
+    line.size -= line.size > 0 && line.data[line.size - 1] == '\r';
+    *line_out = client->skipping_line ? (slice){0} : line;
+    client->skipping_line = !newline;
+    return true;
+}
+
+static bool is_blank(slice line) {
+    for (size_t i = 0; i < line.size; i++) {
+        if (line.data[i] != ' ' && line.data[i] != '\t') {
+            return false;
+        }
+    }
+    return line.size <= ADMIN_MAX_LINE_BYTES;
+}
+
+static void serve(connection *client) {
+    if (!is_open(client) || client->reading || client->awaiting_answer ||
+        client->queued_bytes > ADMIN_MAX_QUEUED_BYTES) {
+        return;
+    }
+    slice line;
+    while (take_line(client, &line)) {
+        if (!is_blank(line)) {
+            client->awaiting_answer = true;
+            admin_run(client->listener->desk, line, on_answer, client);
+            return;
+        }
+    }
+    if (!client->input_ended) {
+        client->reading = uv_read_start((uv_stream_t *)&client->pipe, offer_input_space, on_read) == 0;
+    }
+    if (!client->reading && client->queued_bytes == 0) {
+        hang_up(client);
+    }
+}
+
+static void on_turn(uv_idle_t *turn) {
+    admin_socket *listener = turn->data;
+    uv_idle_stop(turn);
+    for (size_t i = 0; i < listener->connections.count; i++) {
+        serve(listener->connections.items[i]);
+    }
+}
+
+static void turn_away(connection *client) {
+    problem why;
+    problem_set(&why, "the admin socket already has %d connections", ADMIN_MAX_CONNECTIONS);
+    json_t *reply = json_line_failure(why.text);
+    send_reply(client, reply);
+    json_decref(reply);
+    client->input_ended = true;
+}
+
+static void on_connection(uv_stream_t *server, int status) {
+    admin_socket *listener = server->data;
+    if (status < 0) {
+        return;
+    }
+    connection *client = memory_zeroed(1, sizeof *client);
+    client->listener = listener;
+    uv_pipe_init(server->loop, &client->pipe, 0);
+    client->pipe.data = client;
+    array_push(&listener->connections, client);
+    if (uv_accept(server, (uv_stream_t *)&client->pipe) != 0) {
+        hang_up(client);
+    } else if (listener->connections.count > ADMIN_MAX_CONNECTIONS) {
+        turn_away(client);
+    }
+    ask_for_turn(client);
+}
+
+admin_socket *admin_socket_open(uv_loop_t *loop, const char *path, admin *desk, problem *why) {
+    socket_file file;
+    const int fd = socket_file_listen(path, &file, why);
+    if (fd < 0) {
+        return NULL;
+    }
+    admin_socket *listener = memory_zeroed(1, sizeof *listener);
+    *listener = (admin_socket){.desk = desk, .file = file, .open_handles = 2};
+    uv_idle_init(loop, &listener->turn);
+    uv_pipe_init(loop, &listener->pipe, 0);
+    listener->turn.data = listener->pipe.data = listener;
+    const bool adopted = uv_pipe_open(&listener->pipe, fd) == 0 &&
+                         uv_listen((uv_stream_t *)&listener->pipe, SOMAXCONN, on_connection) == 0;
+    assert(adopted); /* The descriptor is new, and listens already. */
+    return listener;
+}
+
+static void on_listener_handle_closed(uv_handle_t *handle) {
+    admin_socket *listener = handle->data;
+    listener->open_handles--;
+    free_listener_if_unused(listener);
+}
+
+void admin_socket_close(admin_socket *listener) {
+    socket_file_remove(&listener->file);
+    for (size_t i = 0; i < listener->connections.count; i++) {
+        hang_up(listener->connections.items[i]);
+    }
+    uv_close((uv_handle_t *)&listener->turn, on_listener_handle_closed);
+    uv_close((uv_handle_t *)&listener->pipe, on_listener_handle_closed);
+}

@@ -1,0 +1,95 @@
+#include "command.h"
+
+#ifdef ADMIN_WITHOUT_HANDLERS
+#define HANDLER(function) NULL
+#else
+#include "request.h"
+#define HANDLER(function) function
+#endif
+
+// clang-format off
+static const admin_command commands[] = {
+    {.name = "status", .run = HANDLER(admin_status),
+     .summary = "Show the server's address, time, load and stored changes.", .example = "status"},
+
+    {.name = "regions", .run = HANDLER(admin_regions),
+     .parameters = {{"RX", .type = ADMIN_REGION, .optional = true}, {"RZ", .type = ADMIN_REGION}},
+     .summary = "List the changed or loaded regions, from RX RZ on.", .example = "regions"},
+
+    {.name = "region", .run = HANDLER(admin_region),
+     .parameters = {{"RX", .type = ADMIN_REGION}, {"RZ", .type = ADMIN_REGION}},
+     .summary = "Count the changes in one region (2,048 m).", .example = "region -1 0"},
+
+    {.name = "cell", .transact = HANDLER(admin_cell),
+     .parameters = {{"CX", .type = ADMIN_CELL_X}, {"CZ", .type = ADMIN_CELL_Z}},
+     .summary = "List the objects in one cell (128 m).", .example = "cell 0 -1"},
+
+    {.name = "object", .transact = HANDLER(admin_object),
+     .parameters = {{"ID", .type = ADMIN_WORD}},
+     .summary = "Show an object, by its id, name or account.", .example = "object alice"},
+
+    {.name = "find", .run = HANDLER(admin_find),
+     .parameters = {{"KIND", .type = ADMIN_WORD}, {"X", .type = ADMIN_X}, {"Z", .type = ADMIN_Z},
+                    {"RADIUS", .type = ADMIN_RADIUS}},
+     .summary = "List a kind, or `any`, around a point, nearest first.", .example = "find chest -40 12.5 300"},
+
+    {.name = "height", .transact = HANDLER(admin_height),
+     .parameters = {{"X", .type = ADMIN_X}, {"Z", .type = ADMIN_Z}},
+     .summary = "Give the height of the ground.", .example = "height -40 12.5"},
+
+    {.name = "spawn", .transact = HANDLER(admin_spawn),
+     .parameters = {{"KIND", .type = ADMIN_WORD}, {"X", .type = ADMIN_X}, {"Y", .type = ADMIN_Y},
+                    {"Z", .type = ADMIN_Z}, {"PROP=VALUE", .type = ADMIN_ASSIGNMENT, .optional = true, .repeats = true}},
+     .summary = "Make a new object.", .example = "spawn chest 10 ground -20 opened=true"},
+
+    {.name = "set", .transact = HANDLER(admin_set),
+     .parameters = {{"ID", .type = ADMIN_WORD}, {"PROP=VALUE", .type = ADMIN_ASSIGNMENT, .repeats = true}},
+     .summary = "Change an object's props, all or none.", .example = "set 6917529027641081857 opened=false"},
+
+    {.name = "move", .transact = HANDLER(admin_move),
+     .parameters = {{"ID", .type = ADMIN_WORD}, {"X", .type = ADMIN_X}, {"Y", .type = ADMIN_Y}, {"Z", .type = ADMIN_Z},
+                    {"YAW", .type = ADMIN_DEGREES, .optional = true}, {"PITCH", .type = ADMIN_DEGREES, .optional = true},
+                    {"ROLL", .type = ADMIN_DEGREES}},
+     .summary = "Move an object, and turn it.", .example = "move 6917529027641081857 15 ground -20 90"},
+
+    {.name = "reset", .transact = HANDLER(admin_reset),
+     .parameters = {{"ID", .type = ADMIN_WORD}},
+     .summary = "Undo every change to an object of the base world.", .example = "reset 2305843146652647424"},
+
+    {.name = "destroy", .transact = HANDLER(admin_destroy_object),
+     .parameters = {{"ID", .type = ADMIN_WORD}},
+     .summary = "Remove an object.", .example = "destroy 6917529027641081857"},
+
+    {.name = "time advance", .run = HANDLER(admin_time_advance),
+     .parameters = {{"SECONDS", .type = ADMIN_SECONDS}},
+     .summary = "Move world time on, and run what falls due.", .example = "time advance 3600"},
+
+    {.name = "timers parked", .transact = HANDLER(admin_timers_parked),
+     .summary = "List the timers whose handler failed.", .example = "timers parked"},
+
+    {.name = "players", .run = HANDLER(admin_players),
+     .summary = "List the players who are online.", .example = "players"},
+
+    {.name = "teleport", .transact = HANDLER(admin_teleport),
+     .parameters = {{"ACCOUNT", .type = ADMIN_WORD}, {"X", .type = ADMIN_X}, {"Y", .type = ADMIN_Y},
+                    {"Z", .type = ADMIN_Z}},
+     .summary = "Move a player, online or not.", .example = "teleport alice 50000 ground -50000"},
+
+    {.name = "speed", .run = HANDLER(admin_speed),
+     .parameters = {{"ACCOUNT", .type = ADMIN_WORD}, {"M_PER_S", .type = ADMIN_SPEED},
+                    {"ghost", .type = ADMIN_KEYWORD, .optional = true}},
+     .summary = "Set a player's speed until they log out.", .example = "speed alice 1200 ghost"},
+
+    {.name = "reload", .run = HANDLER(admin_reload),
+     .summary = "Load the rules again, and retry parked timers.", .example = "reload"},
+
+    {.name = "help", .run = HANDLER(admin_help),
+     .parameters = {{"COMMAND", .type = ADMIN_WORD, .optional = true, .repeats = true}},
+     .summary = "List the commands, or explain one.", .example = "help find"},
+};
+// clang-format on
+
+const admin_command *command_table(size_t *count_out) {
+    *count_out = COUNT_OF(commands);
+    return commands;
+}

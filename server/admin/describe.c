@@ -1,0 +1,110 @@
+#include "describe.h"
+
+#include <inttypes.h>
+
+#include "json_line.h"
+
+json_t *describe_id(terrane_id id) {
+    return json_sprintf("%" PRIu64, id);
+}
+
+json_t *describe_seconds(int64_t time_us) {
+    return json_real((double)time_us / 1e6);
+}
+
+json_t *describe_position(terrane_position position) {
+    double metres[3];
+    terrane_position_metres(position, metres);
+    return json_pack("[fff]", metres[0], metres[1], metres[2]);
+}
+
+static json_t *describe_rotation(terrane_rotation rotation) {
+    return json_pack("[fff]", terrane_angle_degrees(rotation.yaw), terrane_angle_degrees(rotation.pitch),
+                     terrane_angle_degrees(rotation.roll));
+}
+
+static json_t *describe_integer(int64_t integer) {
+    const bool exact = integer >= -DESCRIBE_MAX_EXACT_INTEGER && integer <= DESCRIBE_MAX_EXACT_INTEGER;
+    return exact ? json_integer(integer) : json_sprintf("%" PRId64, integer);
+}
+
+static json_t *describe_list(terrane_value list) {
+    json_t *items = json_array();
+    for (size_t i = 0; i < list.count; i++) {
+        json_array_append_new(items, describe_value(list.as.items[i]));
+    }
+    return items;
+}
+
+static json_t *describe_map(terrane_value map) {
+    json_t *pairs = json_object();
+    for (size_t i = 0; i < map.count; i++) {
+        json_object_set_new(pairs, map.as.items[2 * i].as.text, describe_value(map.as.items[2 * i + 1]));
+    }
+    return pairs;
+}
+
+json_t *describe_value(terrane_value value) {
+    switch (value.type) {
+    case TERRANE_FLAG:
+        return json_boolean(value.as.flag);
+    case TERRANE_INTEGER:
+        return describe_integer(value.as.integer);
+    case TERRANE_NUMBER:
+        return json_real(value.as.number);
+    case TERRANE_TEXT:
+        return json_line_text(value.as.text);
+    case TERRANE_LIST:
+        return describe_list(value);
+    case TERRANE_MAP:
+        return describe_map(value);
+    case TERRANE_NIL:
+        break;
+    }
+    return json_null();
+}
+
+json_t *describe_timer(const object_timer *timer) {
+    return json_pack("{so so sb so}", "name", json_line_text(timer->name), "due_s", describe_seconds(timer->due_us),
+                     "parked", timer->parked, "data", describe_value(timer->data));
+}
+
+static json_t *describe_props(const txn *tx, const object *thing) {
+    const kind *of = object_kind(thing);
+    json_t *props = json_object();
+    for (const prop *declared = of->props; declared < of->props + of->prop_count; declared++) {
+        const terrane_value value = txn_get(tx, thing, declared);
+        const bool is_id = declared->type == PROP_ID && value.type == TERRANE_INTEGER;
+        json_object_set_new(props, declared->name,
+                            is_id ? describe_id((terrane_id)value.as.integer) : describe_value(value));
+    }
+    return props;
+}
+
+static json_t *describe_timers(const object *thing) {
+    size_t count;
+    const object_timer *timers = object_timers(thing, &count);
+    json_t *rows = json_array();
+    for (size_t i = 0; i < count; i++) {
+        json_array_append_new(rows, describe_timer(&timers[i]));
+    }
+    return rows;
+}
+
+json_t *describe_object(const txn *tx, const object *thing, pose at) {
+    json_t *out = json_object();
+    json_object_set_new(out, "id", describe_id(object_id(thing)));
+    json_object_set_new(out, "kind", json_line_text(object_kind(thing)->name));
+    if (object_name(thing)) {
+        json_object_set_new(out, "name", json_line_text(object_name(thing)));
+    }
+    if (id_source_of(object_id(thing)) == ID_PLAYER) {
+        json_object_set_new(out, "online", json_boolean(object_is_online(thing)));
+    }
+    json_object_set_new(out, "pos", describe_position(at.position));
+    json_object_set_new(out, "rot", describe_rotation(at.rotation));
+    json_object_set_new(out, "scale", json_real((double)object_scale(thing) / SCALE_ONE));
+    json_object_set_new(out, "props", describe_props(tx, thing));
+    json_object_set_new(out, "timers", describe_timers(thing));
+    return out;
+}

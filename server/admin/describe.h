@@ -1,0 +1,19 @@
+/* The world's things as JSON. Each call returns a new reference. */
+#ifndef DESCRIBE_H
+#define DESCRIBE_H
+
+#include <jansson.h>
+
+#include "txn.h"
+
+/* Many JSON readers keep numbers as doubles, so an integer beyond this is written as a decimal string. */
+#define DESCRIBE_MAX_EXACT_INTEGER (INT64_C(1) << 53)
+
+json_t *describe_id(terrane_id id);
+json_t *describe_seconds(int64_t time_us);
+json_t *describe_position(terrane_position position);
+json_t *describe_value(terrane_value value);
+json_t *describe_timer(const object_timer *timer);
+json_t *describe_object(const txn *tx, const object *thing, pose at); /* `at` comes from txn_pose. */
+
+#endif

@@ -1,0 +1,57 @@
+/* One command under way, as its handler sees it. */
+#ifndef REQUEST_H
+#define REQUEST_H
+
+#include "admin.h"
+#include "command.h"
+
+typedef struct admin_request {
+    admin *desk;
+    world *w;
+    disk storage;
+    admin_host host;
+    command_line line;
+    const admin_argument *arguments; /* The line's. Their types, counts and coordinates have been checked. */
+    json_t *reply;                   /* {"ok": true}, for the handler to add to. */
+    bool abandoned;
+    admin_answer *answer;
+    void *context;
+} admin_request;
+
+void admin_reply(admin_request *request, const char *key, json_t *value); /* Takes the reference. */
+
+/* Both answer, and free the request. `refusal` is NULL on success. */
+void admin_finish(admin_request *request, const char *refusal);
+void admin_finish_with(admin_request *request, json_t *reply); /* Takes the reference. */
+
+/* The point at two arguments in metres, at height 0. */
+terrane_position admin_point(const admin_argument *x, const admin_argument *z);
+
+/* server_commands.c */
+void admin_status(admin_request *request);
+void admin_time_advance(admin_request *request);
+void admin_timers_parked(admin_request *request, txn *tx);
+void admin_players(admin_request *request);
+void admin_speed(admin_request *request);
+void admin_reload(admin_request *request);
+void admin_help(admin_request *request);
+
+/* object_commands.c */
+void admin_cell(admin_request *request, txn *tx);
+void admin_object(admin_request *request, txn *tx);
+void admin_height(admin_request *request, txn *tx);
+void admin_spawn(admin_request *request, txn *tx);
+void admin_set(admin_request *request, txn *tx);
+void admin_move(admin_request *request, txn *tx);
+void admin_reset(admin_request *request, txn *tx);
+void admin_destroy_object(admin_request *request, txn *tx);
+void admin_teleport(admin_request *request, txn *tx);
+
+/* region_commands.c */
+void admin_regions(admin_request *request);
+void admin_region(admin_request *request);
+
+/* find_command.c */
+void admin_find(admin_request *request);
+
+#endif

@@ -1,0 +1,14 @@
+/* What an operator's words mean in the world. On failure, each call has stopped the transaction. */
+#ifndef RESOLVE_H
+#define RESOLVE_H
+
+#include "txn.h"
+
+/* By id, else by a placed object's name, else by account. */
+const object *resolve_object(txn *tx, const char *word);
+const object *resolve_object_destroyed_too(txn *tx, const char *word);
+
+/* Reads PROP=VALUE by the prop's type, and sets it. */
+bool resolve_assignment(txn *tx, const object *thing, const char *word);
+
+#endif
