@@ -1,0 +1,10 @@
+/* What terrane-server can be asked to do. Each is in a file of its own. */
+#ifndef COMMANDS_H
+#define COMMANDS_H
+
+#include "command.h"
+
+extern const command serve_command;
+extern const command check_command;
+
+#endif

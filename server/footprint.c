@@ -1,0 +1,55 @@
+#include "footprint.h"
+
+#include <malloc.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <uv.h>
+
+#include "support/integer.h"
+
+#define WORKER_COUNT "2"
+#define OWN_MAPPING_BYTES (128 * 1024)
+#define MIN_TRIM_PERIOD_MS 500
+#define MAX_TRIM_PERIOD_MS 10000
+#define TRIM_TIME_SHARE 500 /* A large heap is slow to trim, so it is trimmed less often: for 1/500 of the time. */
+
+void footprint_configure(void) {
+    setenv("UV_THREADPOOL_SIZE", WORKER_COUNT, 0);
+    prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0); /* A huge page keeps 2 MB resident for one live byte. */
+#ifdef __GLIBC__
+    /* Workers allocate what the loop frees. With an arena each, every one of them would keep its own peak. */
+    mallopt(M_ARENA_MAX, 1);
+    /* Unless it is set, this rises with each large block that is freed, and later ones stay in the heap. */
+    mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_BYTES);
+#endif
+}
+
+uint64_t footprint_trim(void) {
+    const uint64_t started_ns = uv_hrtime();
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
+    const uint64_t period_ms = (uv_hrtime() - started_ns) * TRIM_TIME_SHARE / 1000000;
+    return (uint64_t)integer_clamp((int64_t)period_ms, MIN_TRIM_PERIOD_MS, MAX_TRIM_PERIOD_MS);
+}
+
+static int64_t field_bytes(const char *line, const char *name) {
+    return strncmp(line, name, strlen(name)) == 0 ? strtoll(line + strlen(name), NULL, 10) * 1024 : 0;
+}
+
+footprint footprint_measure(void) {
+    footprint measured = {0};
+    FILE *status = fopen("/proc/self/status", "re");
+    if (status == NULL) {
+        return measured;
+    }
+    char line[256];
+    while (fgets(line, sizeof(line), status) != NULL) {
+        measured.anon_bytes += field_bytes(line, "RssAnon:");
+        measured.mapped_bytes += field_bytes(line, "RssFile:") + field_bytes(line, "RssShmem:");
+    }
+    fclose(status);
+    return measured;
+}

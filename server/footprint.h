@@ -1,0 +1,19 @@
+/* Keeps the process's memory close to what the world in it needs, however far the players have come. */
+#ifndef FOOTPRINT_H
+#define FOOTPRINT_H
+
+#include <stdint.h>
+
+void footprint_configure(void); /* Before any thread starts. */
+
+/* Gives freed memory back to the system. Returns the milliseconds after which to call it again. */
+uint64_t footprint_trim(void);
+
+typedef struct {
+    int64_t anon_bytes;   /* What the server holds. */
+    int64_t mapped_bytes; /* Pages of the program and the data file, which the kernel can take back. */
+} footprint;
+
+footprint footprint_measure(void); /* Zeros without /proc. */
+
+#endif

@@ -1,0 +1,32 @@
+/* The libuv loop: when the game ticks, takes packets and looks at the disk, and what ends it. */
+#ifndef LOOP_H
+#define LOOP_H
+
+#include <uv.h>
+
+#include "game.h"
+#include "store.h"
+#include "tick_times.h"
+
+typedef struct {
+    uv_loop_t uv;
+    game *server;
+    store *storage;
+
+    uv_timer_t tick, receive, trim;
+    uv_check_t poll;
+    uv_signal_t terminate, interrupt;
+
+    uint64_t tick_due_ns, next_warning_ns;
+    tick_times times;
+    int signal_number; /* The first that asked for a stop, or 0. */
+} loop;
+
+/* From here on SIGTERM and SIGINT are kept for the loop. It must not move until it is closed. */
+bool loop_open(loop *events, problem *why);
+void loop_close(loop *events); /* Once every other handle on it is closing. */
+
+const char *loop_run_until_signal(loop *events, game *server, store *storage); /* Returns the signal's name. */
+bool loop_run_until_stopped(loop *events);                                     /* False if it took too long. */
+
+#endif

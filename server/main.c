@@ -1,0 +1,7 @@
+#include "commands.h"
+#include "support/memory.h"
+
+int main(int argc, char **argv) {
+    static const command *const commands[] = {&serve_command, &check_command};
+    return command_main(commands, COUNT_OF(commands), argc, argv);
+}

@@ -1,0 +1,132 @@
+#include "program.h"
+
+#include <unistd.h>
+
+#include "admin_socket.h"
+#include "command.h"
+#include "enet_transport.h"
+#include "footprint.h"
+#include "log.h"
+#include "loop.h"
+
+/* In the order in which they are opened. */
+typedef struct {
+    const program_settings *settings;
+    loop events;
+    content *base;
+    rules *scripts;
+    store *storage;
+    enet_transport *udp;
+    game *server;
+    admin_socket *listener;
+} program;
+
+static void describe(void *context, json_t *status) {
+    const program *p = context;
+    const tick_summary ticks = tick_times_summarize(&p->events.times);
+    const footprint memory = footprint_measure();
+    json_object_set_new(status, "listen", json_sprintf("%s:%u", p->settings->host, enet_transport_port(p->udp)));
+    json_object_set_new(status, "http", json_null());
+    json_object_set_new(status, "tick_ms",
+                        json_pack("{s:f, s:f, s:f}", "p50", ticks.p50_ms, "p99", ticks.p99_ms, "max", ticks.max_ms));
+    json_object_set_new(status, "version", json_string(TERRANE_VERSION));
+    json_object_set_new(status, "pid", json_integer(getpid()));
+    json_object_set_new(status, "rss_anon_bytes", json_integer(memory.anon_bytes));
+    json_object_set_new(status, "rss_mapped_bytes", json_integer(memory.mapped_bytes));
+}
+
+static bool load_world(program *p) {
+    problem_list mistakes = {0};
+    p->base = content_load(p->settings->world_folder, &mistakes);
+    p->scripts = p->base != NULL ? rules_create(p->base, &mistakes) : NULL;
+    for (size_t i = 0; i < mistakes.count; i++) {
+        command_fail("%s", mistakes.items[i].text);
+    }
+    array_free(&mistakes);
+    return p->scripts != NULL;
+}
+
+static game *create_game(program *p, problem *why) {
+    uv_timeval64_t wall;
+    uv_gettimeofday(&wall);
+    const game_def def = {
+        .base = p->base,
+        .scripts = p->scripts,
+        .storage = store_interface(p->storage),
+        .packets = enet_transport_interface(p->udp),
+        .step_us = p->settings->step_us,
+        .wall_us = wall.tv_sec * 1000000 + wall.tv_usec,
+        .max_players = p->settings->max_players,
+        .all_movers = p->settings->all_movers,
+        .context = p,
+        .describe = describe,
+    };
+    return game_create(&def, why);
+}
+
+/* The data folder's lock comes first, so that a second server touches nothing of the first's. The admin socket comes
+ * last, so that its answering means that the server is ready. */
+static bool open_parts(program *p, problem *why) {
+    const program_settings *settings = p->settings;
+    return (p->storage = store_open(&p->events.uv, settings->data_folder, why)) != NULL &&
+           (p->udp = enet_transport_open(settings->host, settings->port, settings->max_players, why)) != NULL &&
+           (p->server = create_game(p, why)) != NULL &&
+           (p->listener = admin_socket_open(&p->events.uv, settings->admin_path, game_admin(p->server), why)) != NULL;
+}
+
+static void close_parts(program *p) {
+    game_destroy(p->server);
+    enet_transport_close(p->udp);
+    store_close(p->storage);
+    rules_destroy(p->scripts);
+    content_destroy(p->base);
+}
+
+static void announce(const program *p) {
+    const program_settings *settings = p->settings;
+    log_info("ready: world '%s' on %s:%u, data in %s, admin socket %s", content_get_settings(p->base)->name,
+             settings->host, enet_transport_port(p->udp), settings->data_folder, settings->admin_path);
+    if (!settings->is_loopback) {
+        log_warning("--open: anyone who reaches this port can log in under any name");
+    }
+}
+
+/* A thread may be stuck in the disk, so nothing is waited for. To the data this is a crash, which it survives. */
+static _Noreturn void abandon(const program *p) {
+    const disk storage = store_interface(p->storage);
+    disk_progress progress;
+    storage.progress(storage.context, &progress);
+    log_error("stopped before the last changes were saved (%s); none of them was confirmed",
+              progress.failing ? progress.why.text : "the disk did not finish in time");
+    _exit(EXIT_FAILURE);
+}
+
+static void serve(program *p) {
+    announce(p);
+    log_info("stopping on %s", loop_run_until_signal(&p->events, p->server, p->storage));
+    admin_socket_close(p->listener);
+    game_stop(p->server);
+    if (!loop_run_until_stopped(&p->events)) {
+        abandon(p);
+    }
+    log_info("stopped: everything is saved");
+}
+
+int program_run(const program_settings *settings) {
+    footprint_configure();
+    program p = {.settings = settings};
+    problem why;
+    if (!loop_open(&p.events, &why)) {
+        return command_fail("%s", why.text);
+    }
+    int code = load_world(&p) ? EXIT_SUCCESS : EXIT_FAILURE;
+    if (code == EXIT_SUCCESS && !open_parts(&p, &why)) {
+        code = command_fail("%s", why.text);
+    }
+    if (code == EXIT_SUCCESS) {
+        serve(&p);
+    }
+    close_parts(&p);
+    loop_close(&p.events);
+    return code;
+}

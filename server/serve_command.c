@@ -1,0 +1,121 @@
+/* terrane-server with no command: turns its flags into settings, and serves. */
+#include <arpa/inet.h>
+#include <ctype.h>
+#include <limits.h>
+#include <math.h>
+#include <netdb.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "commands.h"
+#include "net.h"
+#include "program.h"
+
+#define MIN_TIME_SCALE 0.001
+#define MAX_TIME_SCALE 100000.0
+#define ADMIN_SOCKET_NAME "admin.sock"
+
+enum { FLAG_WORLD, FLAG_DATA, FLAG_LISTEN, FLAG_ADMIN, FLAG_OPEN, FLAG_MAX_PLAYERS, FLAG_TIME_SCALE, FLAG_ALL_MOVERS };
+
+static const command_flag flags[] = {
+    [FLAG_WORLD] = {"world", "DIR", "TERRANE_WORLD", .help = "The world folder. Default: the built-in world"},
+    [FLAG_DATA] = {"data", "DIR", "TERRANE_DATA", "./data", .help = "Where changes are stored; created if need be."},
+    [FLAG_LISTEN] = {"listen", "HOST:PORT", "TERRANE_LISTEN", "127.0.0.1:7777",
+                     .help = "The UDP address; port 0 picks a free one."},
+    [FLAG_ADMIN] = {"admin", "SOCKET", "TERRANE_ADMIN",
+                    .help = "The admin socket. Default: " ADMIN_SOCKET_NAME " in the data folder"},
+    [FLAG_OPEN] = {"open", NULL, "TERRANE_OPEN", .help = "Listen beyond loopback, where anyone can log in as anyone."},
+    [FLAG_MAX_PLAYERS] = {"max-players", "N", "TERRANE_MAX_PLAYERS", "4000", .help = "How many can play at once."},
+    [FLAG_TIME_SCALE] = {"time-scale", "X", "TERRANE_TIME_SCALE", "1",
+                         .help = "World seconds per second; 0 holds time still."},
+    [FLAG_ALL_MOVERS] = {"all-movers", NULL, "TERRANE_ALL_MOVERS",
+                         .help = "Send every mover in view on every tick, however far away."},
+};
+
+static bool parse_count(const char *text, unsigned long min, unsigned long max, unsigned long *count_out) {
+    char *end;
+    *count_out = strtoul(text, &end, 10);
+    return isdigit((unsigned char)text[0]) && *end == '\0' && min <= *count_out && *count_out <= max;
+}
+
+/* Each of these returns an exit code, and has said why unless it is EXIT_SUCCESS. */
+
+static int read_listen(const command_value *value, bool open, program_settings *settings) {
+    const char *colon = strrchr(value->text, ':');
+    unsigned long port;
+    if (colon == NULL || colon == value->text || !parse_count(colon + 1, 0, UINT16_MAX, &port)) {
+        return command_refuse(value, "expected HOST:PORT with a port from 0 to 65535, such as 127.0.0.1:7777");
+    }
+    if (strchr(value->text, ':') != colon) {
+        return command_refuse(value, "expected an IPv4 address or a name, such as 127.0.0.1:7777");
+    }
+    char name[NI_MAXHOST];
+    snprintf(name, sizeof(name), "%.*s", (int)(colon - value->text), value->text);
+    struct addrinfo *found;
+    const int error = getaddrinfo(name, NULL, &(struct addrinfo){.ai_family = AF_INET}, &found);
+    if (error != 0) {
+        return command_refuse(value, "no IPv4 address for '%s': %s", name, gai_strerror(error));
+    }
+    const struct in_addr address = ((const struct sockaddr_in *)found->ai_addr)->sin_addr;
+    freeaddrinfo(found);
+    settings->is_loopback = ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+    if (!settings->is_loopback && !open) {
+        return command_refuse(value, "this is not a loopback address, and anyone who reaches it could log in under "
+                                     "any name; add --open to allow that");
+    }
+    inet_ntop(AF_INET, &address, settings->host, sizeof(settings->host));
+    settings->port = (uint16_t)port;
+    return EXIT_SUCCESS;
+}
+
+static int read_max_players(const command_value *value, program_settings *settings) {
+    unsigned long count;
+    if (!parse_count(value->text, 1, NET_MAX_PLAYERS, &count)) {
+        return command_refuse(value, "expected a whole number from 1 to %d", NET_MAX_PLAYERS);
+    }
+    settings->max_players = (uint32_t)count;
+    return EXIT_SUCCESS;
+}
+
+static int read_time_scale(const command_value *value, program_settings *settings) {
+    char *end;
+    const double scale = strtod(value->text, &end);
+    if (*end != '\0' || !(scale == 0 || (MIN_TIME_SCALE <= scale && scale <= MAX_TIME_SCALE))) {
+        return command_refuse(value, "expected 0, or a number from %g to %g", MIN_TIME_SCALE, MAX_TIME_SCALE);
+    }
+    const int64_t tick_us = TERRANE_TICK_US;
+    settings->step_us = llround(scale * (double)tick_us);
+    return EXIT_SUCCESS;
+}
+
+static int serve(const command_line *line) {
+    const command_value *values = line->values;
+    program_settings settings = {
+        .world_folder = values[FLAG_WORLD].text,
+        .data_folder = values[FLAG_DATA].text,
+        .admin_path = values[FLAG_ADMIN].text,
+        .all_movers = values[FLAG_ALL_MOVERS].text != NULL,
+    };
+    if (read_max_players(&values[FLAG_MAX_PLAYERS], &settings) != EXIT_SUCCESS ||
+        read_time_scale(&values[FLAG_TIME_SCALE], &settings) != EXIT_SUCCESS ||
+        read_listen(&values[FLAG_LISTEN], values[FLAG_OPEN].text != NULL, &settings) != EXIT_SUCCESS) {
+        return EXIT_USAGE;
+    }
+    char beside_data[PATH_MAX + sizeof("/" ADMIN_SOCKET_NAME)];
+    if (settings.admin_path == NULL) {
+        snprintf(beside_data, sizeof(beside_data), "%s/" ADMIN_SOCKET_NAME, settings.data_folder);
+        settings.admin_path = beside_data;
+    }
+    return program_run(&settings);
+}
+
+const command serve_command = {
+    .summary = "Run a persistent multiplayer world. SIGTERM or Ctrl-C saves it and stops.",
+    .flags = flags,
+    .flag_count = COUNT_OF(flags),
+    .examples = "  terrane-server                                   the built-in world, stored in ./data\n"
+                "  terrane-server --world my-world --data my-data   a world of your own\n"
+                "  terrane-server --listen 0.0.0.0:7777 --open      for players on other machines\n"
+                "  terrane-admin --admin data/admin.sock status     how it is doing\n",
+    .run = serve,
+};
