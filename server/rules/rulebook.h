@@ -1,0 +1,117 @@
+/* One loading of a world's rules, and the `terrane` API that joins its Lua state to the world.
+ * A function that takes a lua_State may raise a Lua error. */
+#ifndef RULEBOOK_H
+#define RULEBOOK_H
+
+#include "vm.h"
+#include "world_rules.h"
+
+#define VALUE_MAX_BYTES OBJECT_MAX_BYTES /* No larger value can be stored or sent. */
+#define STEPS_PER_READ 10
+#define STEPS_PER_CHANGE 100
+
+typedef struct {
+    int function;      /* Its index in the table of functions. */
+    char *where;       /* "FILE:LINE" of its registration. */
+    uint64_t failures; /* To thin out the log. */
+} handler;
+
+typedef struct {
+    char name[NAME_MAX_BYTES + 1];
+    bool needs_target, needs_position;
+    const kind *target; /* NULL for any. An action on several kinds has a rule for each. */
+    int64_t reach_units;
+    handler run;
+} action_rule;
+
+typedef struct {
+    hook_type type;
+    char timer[NAME_MAX_BYTES + 1];
+    handler run;
+} hook_rule;
+
+typedef ARRAY(hook_rule) hook_rule_list;
+
+/* A list or map that Lua holds as a table, to be written back if it changes. */
+typedef struct {
+    const object *thing; /* NULL for a world-wide value. */
+    const prop *declared;
+    char key[WORLD_VALUE_MAX_KEY_BYTES + 1];
+} live_table;
+
+typedef struct {
+    vm machine;
+    const content *base;
+    struct loading *loading; /* NULL once loaded. */
+    ARRAY(action_rule) actions;
+    hook_rule_list *hooks; /* By kind index. */
+
+    /* For the handler that is running. What needs freeing is kept here, since a Lua error skips C frames. */
+    txn *tx;
+    uint64_t call_number;
+    int depth;    /* Of handlers inside handlers. */
+    bool refused; /* By the rules, as opposed to the world. */
+    ARRAY(live_table) live;
+    ARRAY(problem) log_lines;
+    object_list found;
+    terrane_value *value_pool; /* VALUE_MAX_BYTES of them, since each takes a byte or more. */
+} rulebook;
+
+static inline rulebook *rulebook_of(lua_State *lua) {
+    return vm_of(lua)->owner;
+}
+
+/* Tables in the Lua registry. The last two are made on demand, and dropped after each call. */
+typedef enum { TABLE_FUNCTIONS = 1, TABLE_MODULES, TABLE_HANDLES, TABLE_LIVE } rulebook_table;
+
+/* rulebook.c */
+
+rulebook *rulebook_load(const content *base, const script_list *scripts, problem_list *mistakes); /* Or NULL. */
+void rulebook_destroy(rulebook *book);
+int rulebook_push_table(lua_State *lua, rulebook_table which); /* Returns its index. */
+void rulebook_drop_table(rulebook *book, rulebook_table which);
+
+/* register.c */
+
+extern const luaL_Reg register_functions[];
+hook_rule *register_find_timer(const rulebook *book, const kind *of, const char *name, problem *why); /* Or NULL. */
+
+/* api.c */
+
+extern const luaL_Reg api_functions[];
+txn *api_enter(lua_State *lua, int64_t steps); /* Charges, and fails outside a handler. */
+void api_check_running(lua_State *lua);        /* After a txn call: unwinds if the transaction has stopped. */
+int api_log(lua_State *lua);
+void api_flush_log(rulebook *book, bool write);
+
+/* convert.c */
+
+void convert_push_value(lua_State *lua, terrane_value value);
+terrane_value convert_to_value(lua_State *lua, int index); /* Borrows from Lua, until the next conversion. */
+bool convert_matches(lua_State *lua, int index, terrane_value value);
+void convert_push_position(lua_State *lua, terrane_position position);
+void convert_push_rotation(lua_State *lua, terrane_rotation rotation);
+terrane_position convert_to_position(lua_State *lua, int index); /* From an object too. No `y` means the ground. */
+terrane_position convert_to_centre(lua_State *lua, int index);   /* The same, where height plays no part. */
+terrane_position convert_from_metres(lua_State *lua, double x, double y, double z);
+terrane_rotation convert_to_rotation(lua_State *lua, int index);
+int64_t convert_to_units(lua_State *lua, int index, const char *what, int max_m);
+const char *convert_to_text(lua_State *lua, int index, const char *what, size_t max_bytes);
+const kind *convert_to_kind(lua_State *lua, int index);
+
+/* handle.c */
+
+void handle_open(lua_State *lua);
+void handle_push(lua_State *lua, const object *thing); /* The same handle each time within a call; nil for NULL. */
+const object *handle_check(lua_State *lua, int index);
+pose handle_pose(lua_State *lua, const object *thing);
+void handle_set_prop(lua_State *lua, const object *thing, int key, int value);
+
+/* live.c */
+
+void live_push(lua_State *lua, const live_table *place);
+void live_assign(lua_State *lua, const live_table *place, int index);
+void live_forget(lua_State *lua, const object *thing);
+void live_write_back(lua_State *lua);
+
+#endif
