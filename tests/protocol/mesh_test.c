@@ -97,12 +97,41 @@ static int64_t assert_faces_up(const terrane_mesh *mesh) {
 static void no_mix_of_edges_flips_a_triangle_at_a_corner(void **state) {
     (void)state;
     terrane_ground *ground = terrane_ground_create((terrane_tile){0});
-    for (uint8_t mix = 0; mix < 3 * 3 * 3 * 3; mix++) {
-        const terrane_layout layout = {.edge_level = {mix % 3, mix / 3 % 3, mix / 9 % 3, mix / 27}};
+    const uint8_t levels[] = {0, 1, 2};
+    for (int mix = 0; mix < 3 * 3 * 3 * 3; mix++) {
+        const terrane_layout layout = {
+            .edge_level = {levels[mix % 3], levels[mix / 3 % 3], levels[mix / 9 % 3], levels[mix / 27]}};
         terrane_mesh mesh = terrane_mesh_ground(ground, layout);
         assert_int_equal(assert_faces_up(&mesh), 2 * 128 * 128);
         terrane_mesh_free(&mesh);
     }
+    terrane_ground_destroy(ground);
+}
+
+/* Whether one triangle has these three corners, given as x and z. */
+static bool has_triangle(const terrane_mesh *mesh, const float corners[3][2]) {
+    for (size_t first = 0; first < mesh->index_count; first += 3) {
+        int matches = 0;
+        for (size_t pair = 0; pair < 9; pair++) {
+            const float *position = &mesh->positions[3 * mesh->indices[first + pair / 3]];
+            matches += position[0] == corners[pair % 3][0] && position[2] == corners[pair % 3][1];
+        }
+        if (matches == 3) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void west_and_north_snap_down_while_east_and_south_snap_up(void **state) {
+    (void)state;
+    terrane_ground *ground = terrane_ground_create((terrane_tile){0});
+    terrane_mesh mesh = terrane_mesh_ground(ground, plain_layout(1));
+    assert_true(has_triangle(&mesh, (const float[3][2]){{0, 32}, {0, 48}, {2, 46}}));
+    assert_true(has_triangle(&mesh, (const float[3][2]){{32, 0}, {48, 0}, {46, 2}}));
+    assert_true(has_triangle(&mesh, (const float[3][2]){{128, 32}, {128, 48}, {126, 34}}));
+    assert_true(has_triangle(&mesh, (const float[3][2]){{32, 128}, {48, 128}, {34, 126}}));
+    terrane_mesh_free(&mesh);
     terrane_ground_destroy(ground);
 }
 
@@ -227,6 +256,7 @@ int main(void) {
         cmocka_unit_test(snapping_and_masks_drop_what_is_not_drawn),
         cmocka_unit_test(normals_follow_the_ground_up_to_the_border),
         cmocka_unit_test(no_mix_of_edges_flips_a_triangle_at_a_corner),
+        cmocka_unit_test(west_and_north_snap_down_while_east_and_south_snap_up),
         cmocka_unit_test(whatever_has_arrived_is_drawn_as_one_surface),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
