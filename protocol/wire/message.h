@@ -22,6 +22,7 @@ typedef enum {
 #define WIRE_MAX_PROPS 32                          /* Of one kind. */
 #define WIRE_MAX_SLOTS 4096                        /* Movers in one cell. */
 #define WIRE_MAX_NEAR_RADIUS_M 768                 /* Of level 0, so that a snapshot can name each cell in one byte. */
+#define WIRE_MAX_RADIUS_TILES 64                   /* Of any level, in its own tiles. */
 #define WIRE_SLOT_REST_TICKS (2 * TERRANE_TICK_HZ) /* Before a freed slot is given again. */
 
 typedef enum {

@@ -1,0 +1,22 @@
+/* How the files that encode and decode the server's messages reach each other. A decoder is given zeroed output, and
+ * leaves it fit to be freed even when it fails. */
+#ifndef WIRE_MESSAGE_PARTS_H
+#define WIRE_MESSAGE_PARTS_H
+
+#include "wire/fields.h"
+#include "wire/message.h"
+
+#define OWN_STATE_FIELDS 7
+
+void own_state_encode(buffer *out, const wire_own_state *state);
+
+void welcome_decode(field_reader *in, wire_welcome *welcome);
+void welcome_free(wire_welcome *welcome);
+
+void object_message_decode(field_reader *in, wire_object *thing);
+void object_message_free(wire_object *thing);
+
+void cell_message_decode(field_reader *in, wire_cell *cell);
+void cell_message_free(wire_cell *cell);
+
+#endif

@@ -1,0 +1,228 @@
+/* What a server sends. Each message may grow at its end, so a decoder reads what it knows and leaves the rest. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "wire/ground_codec.h"
+#include "wire/message_parts.h"
+#include "wire/snapshot.h"
+
+#define LAST_REFUSAL_CODE 127
+#define MAX_SPEED_UNITS (TERRANE_MAX_SPEED_M_PER_S * TERRANE_UNITS_PER_M / TERRANE_TICK_HZ)
+
+void wire_encode_refuse(buffer *out, const wire_refuse *refuse) {
+    pack_message(out, WIRE_REFUSE, 2);
+    pack_integer(out, refuse->reason);
+    pack_text(out, refuse->text);
+}
+
+static void decode_refuse(field_reader *in, wire_refuse *refuse) {
+    refuse->reason = (terrane_reason)field_integer(in, 1, LAST_REFUSAL_CODE);
+    refuse->text = field_text(in, WIRE_MAX_TEXT_BYTES);
+}
+
+void wire_encode_clock(buffer *out, const wire_clock *clock) {
+    pack_message(out, WIRE_CLOCK, 3);
+    pack_integer(out, (int64_t)clock->tick);
+    pack_integer(out, clock->now_us);
+    pack_integer(out, clock->step_us);
+}
+
+static void decode_clock(field_reader *in, wire_clock *clock) {
+    clock->tick = (uint64_t)field_integer(in, 0, INT64_MAX);
+    clock->now_us = field_integer(in, 0, INT64_MAX);
+    clock->step_us = field_integer(in, 0, INT64_MAX);
+}
+
+void own_state_encode(buffer *out, const wire_own_state *state) {
+    pack_integer(out, (int64_t)state->tick);
+    pack_integer(out, state->last_input);
+    pack_integer(out, state->teleports);
+    pack_position(out, state->body.position);
+    pack_integer(out, state->body.yaw);
+}
+
+static void decode_own_state(field_reader *in, wire_own_state *state) {
+    state->tick = (uint64_t)field_integer(in, 0, INT64_MAX);
+    state->last_input = (uint32_t)field_integer(in, 0, UINT32_MAX);
+    state->teleports = (uint8_t)field_integer(in, 0, UINT8_MAX);
+    state->body.position = field_position(in);
+    state->body.yaw = field_uint16(in);
+}
+
+void wire_encode_self(buffer *out, const wire_self *self) {
+    pack_message(out, WIRE_SELF, OWN_STATE_FIELDS + 1);
+    own_state_encode(out, &self->state);
+    pack_map(out, 2);
+    pack_text(out, "speed");
+    pack_integer(out, self->move.speed_units);
+    pack_text(out, "ghost");
+    pack_flag(out, self->move.ghost);
+}
+
+static void decode_self(field_reader *in, wire_self *self) {
+    decode_own_state(in, &self->state);
+    const msgpack_object *move = field_next(in);
+    int64_t speed_units = 0;
+    fields_check(in, unpack_integer(unpack_key(move, "speed"), 0, MAX_SPEED_UNITS, &speed_units) &&
+                         unpack_flag(unpack_key(move, "ghost"), &self->move.ghost));
+    self->move.speed_units = (int32_t)speed_units;
+}
+
+static void decode_snapshot(field_reader *in, wire_snapshot *snapshot) {
+    decode_own_state(in, &snapshot->state);
+    snapshot->movers = field_binary(in);
+    fields_check(in, snapshot_read(snapshot, NULL, NULL));
+}
+
+void wire_encode_reply(buffer *out, const wire_reply *reply) {
+    pack_message(out, WIRE_REPLY, 3);
+    pack_integer(out, reply->request);
+    pack_flag(out, reply->ok);
+    pack_value(out, reply->result);
+}
+
+static void decode_reply(field_reader *in, wire_reply *reply) {
+    reply->request = (uint32_t)field_integer(in, 1, UINT32_MAX);
+    reply->ok = field_flag(in);
+    reply->result = field_value(in);
+    fields_check(in, reply->ok || reply->result.type == TERRANE_TEXT);
+}
+
+void wire_encode_event(buffer *out, const wire_event *event) {
+    pack_message(out, WIRE_EVENT, 2);
+    pack_text(out, event->name);
+    pack_value(out, event->data);
+}
+
+static void decode_event(field_reader *in, wire_event *event) {
+    event->name = field_text(in, TERRANE_MAX_NAME_BYTES);
+    event->data = field_value(in);
+}
+
+void wire_encode_ground(buffer *out, const terrane_ground *ground) {
+    buffer residuals = {0};
+    ground_encode_residuals(&residuals, ground);
+    pack_message(out, WIRE_GROUND, 5);
+    pack_tile(out, ground->tile);
+    pack_compressed(out, buffer_slice(&residuals));
+    buffer_free(&residuals);
+}
+
+static terrane_ground *decode_ground(field_reader *in) {
+    const terrane_tile tile = field_tile(in);
+    buffer residuals = field_compressed(in, ground_residuals_max_size(tile.level));
+    terrane_ground *ground = in->ok ? ground_decode_residuals(tile, buffer_slice(&residuals)) : NULL;
+    fields_check(in, ground != NULL);
+    buffer_free(&residuals);
+    return ground;
+}
+
+void wire_encode_drop_ground(buffer *out, terrane_tile tile) {
+    pack_message(out, WIRE_DROP_GROUND, 3);
+    pack_tile(out, tile);
+}
+
+void wire_encode_drop_cell(buffer *out, terrane_column column) {
+    pack_message(out, WIRE_DROP_CELL, 2);
+    pack_column(out, column);
+}
+
+void wire_encode_gone(buffer *out, terrane_id id) {
+    pack_message(out, WIRE_GONE, 1);
+    pack_integer(out, (int64_t)id);
+}
+
+static void decode_by_type(field_reader *in, wire_server_message *message) {
+    const int64_t type = field_integer(in, 0, INT64_MAX);
+    message->type = WIRE_WELCOME <= type && type <= WIRE_SNAPSHOT ? (wire_type)type : WIRE_UNKNOWN;
+    switch (message->type) {
+    case WIRE_WELCOME:
+        welcome_decode(in, &message->as.welcome);
+        break;
+    case WIRE_REFUSE:
+        decode_refuse(in, &message->as.refuse);
+        break;
+    case WIRE_CLOCK:
+        decode_clock(in, &message->as.clock);
+        break;
+    case WIRE_SELF:
+        decode_self(in, &message->as.self);
+        break;
+    case WIRE_REPLY:
+        decode_reply(in, &message->as.reply);
+        break;
+    case WIRE_EVENT:
+        decode_event(in, &message->as.event);
+        break;
+    case WIRE_GROUND:
+        message->as.ground = decode_ground(in);
+        break;
+    case WIRE_DROP_GROUND:
+        message->as.drop_ground = field_tile(in);
+        break;
+    case WIRE_CELL:
+        cell_message_decode(in, &message->as.cell);
+        break;
+    case WIRE_DROP_CELL:
+        message->as.drop_cell = field_column(in);
+        break;
+    case WIRE_OBJECT:
+        object_message_decode(in, &message->as.object);
+        break;
+    case WIRE_GONE:
+        message->as.gone = (terrane_id)field_integer(in, 1, INT64_MAX);
+        break;
+    case WIRE_SNAPSHOT:
+        decode_snapshot(in, &message->as.snapshot);
+        break;
+    default:
+        break;
+    }
+}
+
+bool wire_decode_server(unpacker *reader, slice data, wire_server_message *message_out) {
+    msgpack_object root;
+    if (data.size > WIRE_MAX_SERVER_BYTES || !unpack(reader, data, &root)) {
+        return false;
+    }
+    field_reader in = fields_of(&root);
+    wire_server_message message;
+    memset(&message, 0, sizeof message); /* An initialiser need not clear the union past its first member. */
+    decode_by_type(&in, &message);
+    if (!in.ok) {
+        wire_server_message_free(&message);
+        return false;
+    }
+    *message_out = message;
+    return true;
+}
+
+void wire_server_message_free(wire_server_message *message) {
+    switch (message->type) {
+    case WIRE_WELCOME:
+        welcome_free(&message->as.welcome);
+        break;
+    case WIRE_REFUSE:
+        free((void *)message->as.refuse.text);
+        break;
+    case WIRE_REPLY:
+        terrane_value_free(&message->as.reply.result);
+        break;
+    case WIRE_EVENT:
+        free((void *)message->as.event.name);
+        terrane_value_free(&message->as.event.data);
+        break;
+    case WIRE_GROUND:
+        terrane_ground_destroy(message->as.ground);
+        break;
+    case WIRE_CELL:
+        cell_message_free(&message->as.cell);
+        break;
+    case WIRE_OBJECT:
+        object_message_free(&message->as.object);
+        break;
+    default:
+        break;
+    }
+    message->type = WIRE_UNKNOWN;
+}
