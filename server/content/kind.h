@@ -52,4 +52,8 @@ const prop *kind_find_prop(const kind *of, const char *name, problem *why);
  * integer for a number, a whole number for an integer, an empty list for a map and back. The result borrows `value`. */
 bool prop_accept(const prop *declared, terrane_value value, terrane_value *accepted_out, problem *why);
 
+terrane_value_type prop_value_type(prop_type type);
+const char *value_type_words(terrane_value_type type); /* As messages say it, such as "a whole number". */
+bool value_is_below(terrane_value a, terrane_value b); /* False unless both are integers or both are numbers. */
+
 #endif

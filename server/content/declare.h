@@ -1,0 +1,22 @@
+/* Turns each sort of declaration into content. They run in this order, since each builds on the ones before. */
+#ifndef DECLARE_H
+#define DECLARE_H
+
+#include "content_data.h"
+#include "field.h"
+
+#define PLAYER_KIND "player"
+
+void declare_world(content *base, field table);
+void declare_terrain(content *base, field table);
+kind declare_kind(content *base, field table);
+void declare_scatter(content *base, field table);
+void declare_place(content *base, field table);
+
+/* Parts that several of them have. */
+void declare_props(content *base, field table, kind *owner);
+noise_mask declare_mask(const content *base, field table);
+terrane_value declare_value(content *base, field given, const prop *declared); /* A blank one if none is given. */
+bool declare_check_name(field blamed, const char *name);                       /* Of a kind or a prop. */
+
+#endif

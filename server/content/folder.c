@@ -1,0 +1,176 @@
+#include "folder.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#include "default_world.h"
+
+#define SCRIPT_MAX_MB 16
+#define FOLDER_MAX_SCRIPTS 1024
+#define FOLDER_MAX_DEPTH 8
+#define BUILT_IN_FOLDER "(built-in)"
+#define WORLD_FILE "world.lua"
+
+__attribute__((format(printf, 2, 3))) static void complain(problem_list *mistakes, const char *format, ...) {
+    problem why;
+    va_list arguments;
+    va_start(arguments, format);
+    problem_set_list(&why, format, arguments);
+    va_end(arguments);
+    array_push(mistakes, why);
+}
+
+char *folder_join(const char *folder, const char *name) {
+    const size_t length = strlen(folder), size = length + strlen(name) + 2;
+    char *path = memory_zeroed(size, 1);
+    snprintf(path, size, "%s%s%s", folder, length > 0 && folder[length - 1] == '/' ? "" : "/", name);
+    return path;
+}
+
+static bool starts_with(slice bytes, const char *prefix) {
+    return slice_starts_with(bytes, (slice){(const uint8_t *)prefix, strlen(prefix)});
+}
+
+static void add_script(const char *path, slice bytes, script_list *out, problem_list *mistakes) {
+    const bool has_nul = bytes.size > 0 && memchr(bytes.data, 0, bytes.size);
+    if (starts_with(bytes, "\xff\xfe") || starts_with(bytes, "\xfe\xff") || has_nul) {
+        complain(mistakes, "%s:1: this file is UTF-16, or not text at all; save it as UTF-8", path);
+        return;
+    }
+    const size_t mark_size = starts_with(bytes, "\xef\xbb\xbf") ? 3 : 0;
+    script file = {.path = memory_copy_text(path)};
+    if (bytes.size > mark_size) {
+        buffer_append(&file.text, bytes.data + mark_size, bytes.size - mark_size);
+    }
+    buffer_append(&file.text, "", 1);
+    file.text.size--;
+    array_push(out, file);
+}
+
+static bool read_bytes(const char *path, buffer *bytes, problem *why) {
+    struct stat status;
+    if (stat(path, &status) != 0) {
+        return problem_set(why, "%s: cannot read it: %s", path, strerror(errno));
+    }
+    if (!S_ISREG(status.st_mode) || status.st_size > SCRIPT_MAX_MB << 20) {
+        return problem_set(why, "%s: must be a plain file of at most %d MB", path, SCRIPT_MAX_MB);
+    }
+    FILE *file = fopen(path, "rbe");
+    if (!file) {
+        return problem_set(why, "%s: cannot read it: %s", path, strerror(errno));
+    }
+    uint8_t *data = buffer_extend(bytes, (size_t)status.st_size + 1);
+    bytes->size = fread(data, 1, (size_t)status.st_size, file);
+    const bool read = !ferror(file) || problem_set(why, "%s: cannot read it: %s", path, strerror(errno));
+    fclose(file);
+    return read;
+}
+
+static void read_script(const char *path, script_list *out, problem_list *mistakes) {
+    buffer bytes = {0};
+    problem why;
+    if (read_bytes(path, &bytes, &why)) {
+        add_script(path, buffer_slice(&bytes), out, mistakes);
+    } else {
+        array_push(mistakes, why);
+    }
+    buffer_free(&bytes);
+}
+
+static bool is_script_name(const char *name) {
+    const char *extension = strrchr(name, '.');
+    return extension && strcasecmp(extension, ".lua") == 0;
+}
+
+/* The built-in file of that name, or the scripts in the built-in folder of that name. */
+static void read_built_in(const char *name, script_list *out, problem_list *mistakes) {
+    const size_t length = strlen(name);
+    for (size_t i = 0; i < default_world_file_count; i++) {
+        const default_world_file *file = &default_world_files[i];
+        if (strncmp(file->name, name, length) == 0 && (file->name[length] == '\0' || file->name[length] == '/') &&
+            is_script_name(file->name)) {
+            char *path = folder_join(BUILT_IN_FOLDER, file->name);
+            add_script(path, file->bytes, out, mistakes);
+            free(path);
+        }
+    }
+}
+
+void folder_read_world_file(const char *folder, script_list *out, problem_list *mistakes) {
+    if (!folder) {
+        read_built_in(WORLD_FILE, out, mistakes);
+        return;
+    }
+    struct stat status;
+    char *path = folder_join(folder, WORLD_FILE);
+    if (stat(folder, &status) != 0) {
+        complain(mistakes, "%s: cannot open this world folder: %s", folder, strerror(errno));
+    } else if (!S_ISDIR(status.st_mode)) {
+        complain(mistakes, "%s: this is a file; give the folder that holds " WORLD_FILE, folder);
+    } else if (stat(path, &status) != 0 && errno == ENOENT) {
+        complain(mistakes, "%s: there is no such file; every world folder has one, as worlds/default does", path);
+    } else {
+        read_script(path, out, mistakes);
+    }
+    free(path);
+}
+
+static void read_tree(const char *path, int depth, script_list *out, problem_list *mistakes) {
+    DIR *listing = opendir(path);
+    if (!listing) {
+        if (errno != ENOENT) {
+            complain(mistakes, "%s: cannot list it: %s", path, strerror(errno));
+        }
+        return;
+    }
+    for (const struct dirent *entry; out->count <= FOLDER_MAX_SCRIPTS && (entry = readdir(listing));) {
+        if (entry->d_name[0] == '.') { /* Also what editors and macOS leave beside a file. */
+            continue;
+        }
+        char *inner = folder_join(path, entry->d_name);
+        struct stat status;
+        const bool is_folder = stat(inner, &status) == 0 && S_ISDIR(status.st_mode);
+        if (is_folder && depth == FOLDER_MAX_DEPTH) {
+            complain(mistakes, "%s: folders nest at most %d deep", inner, FOLDER_MAX_DEPTH);
+        } else if (is_folder) {
+            read_tree(inner, depth + 1, out, mistakes);
+        } else if (is_script_name(entry->d_name)) {
+            read_script(inner, out, mistakes);
+        }
+        free(inner);
+    }
+    closedir(listing);
+}
+
+static int compare_paths(const void *a, const void *b) {
+    return strcmp(((const script *)a)->path, ((const script *)b)->path);
+}
+
+void folder_read_scripts(const char *folder, const char *subfolder, script_list *out, problem_list *mistakes) {
+    const size_t first = out->count;
+    if (folder) {
+        char *path = folder_join(folder, subfolder);
+        read_tree(path, 1, out, mistakes);
+        if (out->count > FOLDER_MAX_SCRIPTS) {
+            complain(mistakes, "%s: holds more than %d Lua files; join some", path, FOLDER_MAX_SCRIPTS);
+        }
+        free(path);
+    } else {
+        read_built_in(subfolder, out, mistakes);
+    }
+    if (out->count > first) {
+        qsort(out->items + first, out->count - first, sizeof *out->items, compare_paths);
+    }
+}
+
+void script_list_free(script_list *scripts) {
+    for (size_t i = 0; i < scripts->count; i++) {
+        free(scripts->items[i].path);
+        buffer_free(&scripts->items[i].text);
+    }
+    array_free(scripts);
+}

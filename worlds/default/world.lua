@@ -1,0 +1,119 @@
+-- The default world: endless hills, lakes, forests and villages. Copy this folder to start your own.
+-- docs/world-file.md describes every field. Lengths are metres, times seconds and angles degrees.
+
+world({ name = "default", seed = 324, spawn = { x = 0, z = 0 }, radii = { 300, 1500, 8000 }, sea_level = 0 })
+
+terrain({
+    height = 24,
+    layers = {
+        { name = "lowlands", size = 3000, amplitude = 45 },
+        { name = "hills", size = 800, amplitude = 26, octaves = 5 },
+        {
+            name = "mountains",
+            size = 2200,
+            amplitude = 260,
+            octaves = 3,
+            ridged = true,
+            mask = { name = "highlands", size = 12000, above = 0.15, fade = 0.6 },
+        },
+    },
+})
+
+-- Kinds
+
+kind("player", {
+    speed = 5,
+    props = { inventory = { type = "list", max_count = 32, seen_by = "self" } },
+})
+
+kind("tree")
+kind("rock")
+kind("crate")
+kind("house")
+kind("tower")
+kind("corpse", { lifetime = 300 })
+
+kind("grass", { props = { trampled = { type = "flag", ephemeral = true } } })
+
+kind("chest", {
+    props = {
+        opened = { type = "flag" },
+        items = { type = "list", max_count = 32 },
+    },
+})
+
+kind("crop", {
+    props = { growth = { type = "number", initial = 0, min = 0, max = 1, rate = { step = 1, every = 3600 } } },
+})
+
+kind("enemy", { props = { alive = { type = "flag", initial = true, reset_after = 600 } } })
+
+kind("camp", {
+    props = { resources = { type = "integer", initial = 1000, min = 0, rate = { step = -1, every = 5 } } },
+})
+
+kind("merchant", {
+    route = {
+        speed = 1.5,
+        stops = {
+            { x = 0, z = 0, wait = 600 },
+            { x = 6000, z = 0, wait = 600 },
+            { x = 6000, z = -4500, wait = 600 },
+            { x = 0, z = -4500, wait = 600 },
+        },
+    },
+})
+
+-- What is generated. An object's id holds its slot, so a rule keeps its name and slots once players have seen it.
+
+local forest = { name = "forest", size = 1100, octaves = 4, above = -0.12, fade = 0.14 }
+local meadow = { name = "forest", size = 1100, octaves = 4, below = -0.12, fade = 0 }
+local village = { name = "village", chance = 0.015, radius = 58, min_height = 5, max_slope = 5 }
+local outpost = { name = "outpost", chance = 0.015, radius = 18, min_height = 3, max_slope = 12 }
+
+--- Completes a rule for what grows on any dry land outside the settlements.
+---@param rule terrane.Scatter
+---@return terrane.Scatter
+local function wild(rule)
+    rule.min_height = 0.5
+    rule.avoid = { village, outpost }
+    rule.keep_clear = 7
+    return rule
+end
+
+scatter("trees", wild({
+    kind = "tree", slots = { 0, 255 }, density = 120, mask = forest, max_slope = 38, scale = { 0.75, 1.5 },
+}))
+scatter("lone-trees", wild({
+    kind = "tree", slots = { 256, 271 }, density = 2, mask = meadow, max_slope = 38, scale = { 1, 1.75 },
+}))
+scatter("rocks", wild({ kind = "rock", slots = { 320, 383 }, density = 10, scale = { 0.5, 2 } }))
+scatter("grass", wild({ kind = "grass", slots = { 512, 655 }, density = 45, max_slope = 30 }))
+
+scatter("towers", { kind = "tower", slots = { 1024, 1024 }, site = village, distance = 0 })
+scatter("chests", { kind = "chest", slots = { 1032, 1034 }, density = 2, site = village, distance = { 8, 11 } })
+scatter("crates", { kind = "crate", slots = { 1040, 1047 }, density = 5, site = village, distance = { 13, 17 } })
+scatter("houses", { kind = "house", slots = { 1056, 1064 }, density = 7, site = village, distance = { 26, 38 } })
+scatter("crops", { kind = "crop", slots = { 1088, 1135 }, density = 30, site = village, distance = { 47, 54 } })
+
+scatter("camps", { kind = "camp", slots = { 1280, 1280 }, site = outpost, distance = 0, avoid = { village } })
+scatter("enemies", {
+    kind = "enemy", slots = { 1288, 1293 }, density = 4, site = outpost, distance = { 6, 14 }, avoid = { village },
+})
+
+-- Travellers are counted for each district of 32,768 m, not for each column.
+scatter("merchants", { kind = "merchant", slots = { 2048, 2063 }, density = 9, min_height = 0.5 })
+
+-- One of each kind beside the spawn point, by name.
+
+place("first-chest", { kind = "chest", x = 10, z = 4 })
+place("first-crate", { kind = "crate", x = 12, z = -3, yaw = 20 })
+place("first-tree", { kind = "tree", x = -9, z = 8 })
+place("first-rock", { kind = "rock", x = -6, z = -10 })
+place("first-grass", { kind = "grass", x = 3, z = 5 })
+place("first-crop", { kind = "crop", x = 4, z = 14 })
+place("first-house", { kind = "house", x = 22, z = 18, yaw = 45 })
+place("first-tower", { kind = "tower", x = -24, z = -22 })
+place("first-merchant", { kind = "merchant", x = 6, z = -8 })
+place("first-camp", { kind = "camp", x = -38, z = 30 })
+place("first-enemy", { kind = "enemy", x = -33, z = 26 })
