@@ -3,6 +3,7 @@
 #include "admin_socket.h"
 
 #include <assert.h>
+#include <poll.h>
 #include <string.h>
 
 #include "json_line.h"
@@ -25,7 +26,8 @@ typedef struct {
 
 struct admin_socket {
     uv_pipe_t pipe;
-    uv_idle_t turn; /* Active while a connection may have something to do. */
+    uv_idle_t turn;    /* Active while a connection may have something to do. */
+    uv_timer_t patrol; /* Active while a connection awaits an answer. */
     admin *desk;
     socket_file file;
     ARRAY(connection *) connections;
@@ -167,6 +169,37 @@ static bool is_blank(slice line) {
     return line.size <= ADMIN_MAX_LINE_BYTES;
 }
 
+/* Reading cannot tell a client that has gone from one that has only finished sending. Without this, a search that was
+ * interrupted with Ctrl-C would run to its end. */
+static bool has_gone(const connection *client) {
+    struct pollfd state = {0};
+    return uv_fileno((const uv_handle_t *)&client->pipe, &state.fd) == 0 && poll(&state, 1, 0) > 0;
+}
+
+static void on_patrol(uv_timer_t *patrol) {
+    const admin_socket *listener = patrol->data;
+    bool any_waiting = false;
+    for (size_t i = 0; i < listener->connections.count; i++) {
+        connection *client = listener->connections.items[i];
+        if (client->awaiting_answer && has_gone(client)) {
+            hang_up(client);
+        }
+        any_waiting |= client->awaiting_answer;
+    }
+    if (!any_waiting) {
+        uv_timer_stop(patrol);
+    }
+}
+
+static void start_command(connection *client, slice line) {
+    uv_timer_t *patrol = &client->listener->patrol;
+    if (!uv_is_active((uv_handle_t *)patrol)) {
+        uv_timer_start(patrol, on_patrol, ADMIN_PATROL_MS, ADMIN_PATROL_MS);
+    }
+    client->awaiting_answer = true;
+    admin_run(client->listener->desk, line, on_answer, client);
+}
+
 static void serve(connection *client) {
     if (!is_open(client) || client->reading || client->awaiting_answer ||
         client->queued_bytes > ADMIN_MAX_QUEUED_BYTES) {
@@ -175,8 +208,7 @@ static void serve(connection *client) {
     slice line;
     while (take_line(client, &line)) {
         if (!is_blank(line)) {
-            client->awaiting_answer = true;
-            admin_run(client->listener->desk, line, on_answer, client);
+            start_command(client, line);
             return;
         }
     }
@@ -230,10 +262,11 @@ admin_socket *admin_socket_open(uv_loop_t *loop, const char *path, admin *desk, 
         return NULL;
     }
     admin_socket *listener = memory_zeroed(1, sizeof *listener);
-    *listener = (admin_socket){.desk = desk, .file = file, .open_handles = 2};
+    *listener = (admin_socket){.desk = desk, .file = file, .open_handles = 3};
     uv_idle_init(loop, &listener->turn);
+    uv_timer_init(loop, &listener->patrol);
     uv_pipe_init(loop, &listener->pipe, 0);
-    listener->turn.data = listener->pipe.data = listener;
+    listener->turn.data = listener->patrol.data = listener->pipe.data = listener;
     const bool adopted = uv_pipe_open(&listener->pipe, fd) == 0 &&
                          uv_listen((uv_stream_t *)&listener->pipe, SOMAXCONN, on_connection) == 0;
     assert(adopted); /* The descriptor is new, and listens already. */
@@ -252,5 +285,6 @@ void admin_socket_close(admin_socket *listener) {
         hang_up(listener->connections.items[i]);
     }
     uv_close((uv_handle_t *)&listener->turn, on_listener_handle_closed);
+    uv_close((uv_handle_t *)&listener->patrol, on_listener_handle_closed);
     uv_close((uv_handle_t *)&listener->pipe, on_listener_handle_closed);
 }

@@ -8,6 +8,7 @@
 
 #define ADMIN_MAX_CONNECTIONS 64
 #define ADMIN_MAX_QUEUED_BYTES (1 << 20) /* Of unread replies, beyond which a client's next command waits. */
+#define ADMIN_PATROL_MS 100              /* How soon it is noticed that a client left during its command. */
 
 typedef struct admin_socket admin_socket;
 

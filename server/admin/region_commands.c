@@ -1,7 +1,7 @@
 /* `regions` and `region`: the stored counts, read by a worker, merged with the cells that are loaded. */
 #include "request.h"
 
-#define REGIONS_PER_PAGE 1000
+#define REGIONS_PER_PAGE 500
 
 typedef struct {
     int32_t x, z;
