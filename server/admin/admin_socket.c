@@ -197,6 +197,7 @@ static void start_command(connection *client, slice line) {
         uv_timer_start(patrol, on_patrol, ADMIN_PATROL_MS, ADMIN_PATROL_MS);
     }
     client->awaiting_answer = true;
+    ask_for_turn(client); /* So that the loop does not sleep before the world is polled. */
     admin_run(client->listener->desk, line, on_answer, client);
 }
 

@@ -12,8 +12,8 @@
 
 typedef struct admin_socket admin_socket;
 
-/* Replaces a stale socket file, and refuses one on which a server answers. Only its owner can connect. Commands start
- * in the loop's idle phase, so poll the world in a later one. The process must ignore SIGPIPE. */
+/* Replaces a stale socket file, and refuses one on which a server answers. Only its owner can connect. Poll the world
+ * in every turn of the loop. The process must ignore SIGPIPE. */
 admin_socket *admin_socket_open(uv_loop_t *loop, const char *path, admin *desk, problem *why);
 
 /* Removes the file and closes every connection. It frees itself once the loop has run and its commands are answered. */
