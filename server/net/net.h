@@ -7,6 +7,12 @@
 
 #define NET_MAX_PLAYERS 4000
 
+/* A client that passes one of these is dropped, and told why. */
+#define NET_HELLO_TICKS (10 * TERRANE_TICK_HZ) /* From connecting to its hello. */
+#define NET_PACKETS_PER_TICK 64                /* On average. */
+#define NET_PACKET_BURST (NET_PACKETS_PER_TICK * TERRANE_TICK_HZ)
+#define NET_MAX_QUEUED_BYTES (4 << 20) /* Unacknowledged. The fullest cell fits. */
+
 typedef struct net net;
 
 typedef struct {

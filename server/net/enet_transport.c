@@ -1,0 +1,282 @@
+#include "enet_transport.h"
+
+#include <assert.h>
+#include <enet/enet.h>
+#include <errno.h>
+#include <string.h>
+#include <time.h>
+
+#include "log.h"
+#include "support/memory.h"
+#include "wire/message.h"
+
+#define SPARE_PEERS 95 /* So that a full server can still say so, and a player can take over their own session. */
+#define SOCKET_BUFFER_BYTES (8 << 20)
+#define SOCKET_BYTES_PER_PLAYER 2048   /* What the kernel counts for the datagrams of one tick. */
+#define MAX_WAITING_BYTES (128 * 1024) /* Received from one client, and not yet in order or not yet taken. */
+
+/* How long a client may leave a packet unacknowledged. */
+#define CONNECTED_TIMEOUT_MS 30000
+#define HALF_OPEN_TIMEOUT_MS 3000
+#define CLOSING_TIMEOUT_MS 2000
+
+typedef struct {
+    bool open; /* The sessions know of it. */
+    size_t unacknowledged[WIRE_CHANNELS];
+} connection;
+
+struct enet_transport {
+    ENetHost *host;
+    connection *connections;
+    ENetPacket *received;
+};
+
+/* Takes the place of ENet's own, which reads the wall clock: a step of that would disconnect everybody. */
+__attribute__((weak, visibility("default"))) enet_uint32 enet_time_get(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (enet_uint32)(now.tv_sec * 1000 + now.tv_nsec / 1000000);
+}
+
+static void set_timeout(ENetPeer *peer, enet_uint32 timeout_ms) {
+    enet_peer_timeout(peer, 0, timeout_ms, timeout_ms);
+}
+
+/* Half-open connections get a short life, and at most half of the slots. */
+static bool has_room_to_connect(ENetHost *host) {
+    size_t half_open = 0;
+    for (size_t i = 0; i < host->peerCount; i++) {
+        if (host->peers[i].state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT) {
+            set_timeout(&host->peers[i], HALF_OPEN_TIMEOUT_MS);
+            half_open++;
+        }
+    }
+    return half_open < host->peerCount / 2;
+}
+
+/* Where a command that carries data keeps its size, or 0. */
+static size_t data_size_offset(uint8_t command) {
+    switch (command) {
+    case ENET_PROTOCOL_COMMAND_SEND_RELIABLE:
+        return offsetof(ENetProtocolSendReliable, dataLength);
+    case ENET_PROTOCOL_COMMAND_SEND_UNRELIABLE:
+        return offsetof(ENetProtocolSendUnreliable, dataLength);
+    case ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED:
+        return offsetof(ENetProtocolSendUnsequenced, dataLength);
+    default:
+        return 0;
+    }
+}
+
+/* No client message needs fragments, and the first one would make ENet allocate whatever size it claims. */
+static bool commands_are_allowed(ENetHost *host, size_t at) {
+    const uint8_t *data = host->receivedData;
+    const size_t size = host->receivedDataLength;
+    while (at < size) {
+        const uint8_t command = data[at] & ENET_PROTOCOL_COMMAND_MASK;
+        if (command == ENET_PROTOCOL_COMMAND_NONE || command >= ENET_PROTOCOL_COMMAND_COUNT ||
+            command == ENET_PROTOCOL_COMMAND_SEND_FRAGMENT ||
+            command == ENET_PROTOCOL_COMMAND_SEND_UNRELIABLE_FRAGMENT ||
+            at + enet_protocol_command_size(command) > size) {
+            return false;
+        }
+        if (command == ENET_PROTOCOL_COMMAND_CONNECT) {
+            return at + enet_protocol_command_size(command) == size && has_room_to_connect(host);
+        }
+        const size_t offset = data_size_offset(command);
+        at += enet_protocol_command_size(command) + (offset ? (size_t)bytes_read_big(data + at + offset, 2) : 0);
+    }
+    return true;
+}
+
+/* Returns 1 for a datagram that ENet is not to see. An answer to port 0 would fail, and cut short a whole flush. */
+static int ENET_CALLBACK screen_datagram(ENetHost *host, ENetEvent *event) {
+    (void)event;
+    if (host->receivedDataLength < sizeof(ENetProtocolHeader) || host->receivedAddress.port == 0) {
+        return 1;
+    }
+    const bool has_time = bytes_read_big(host->receivedData, 2) & ENET_PROTOCOL_HEADER_FLAG_SENT_TIME;
+    return !commands_are_allowed(host, has_time ? sizeof(ENetProtocolHeader) : offsetof(ENetProtocolHeader, sentTime));
+}
+
+static void enlarge_buffers(ENetSocket socket, uint32_t max_players) {
+    enet_socket_set_option(socket, ENET_SOCKOPT_RCVBUF, SOCKET_BUFFER_BYTES);
+    enet_socket_set_option(socket, ENET_SOCKOPT_SNDBUF, SOCKET_BUFFER_BYTES);
+    int receive_bytes = 0, send_bytes = 0;
+    socklen_t size = sizeof(int);
+    getsockopt(socket, SOL_SOCKET, SO_RCVBUF, &receive_bytes, &size);
+    getsockopt(socket, SOL_SOCKET, SO_SNDBUF, &send_bytes, &size);
+    const int players = (receive_bytes < send_bytes ? receive_bytes : send_bytes) / SOCKET_BYTES_PER_PLAYER;
+    if (players >= (int)max_players) {
+        log_info("UDP buffers: %d KiB to receive, %d KiB to send", receive_bytes / 1024, send_bytes / 1024);
+    } else {
+        log_info("UDP buffers: %d KiB to receive, %d KiB to send; for more than about %d players, raise "
+                 "net.core.rmem_max and net.core.wmem_max",
+                 receive_bytes / 1024, send_bytes / 1024, players);
+    }
+}
+
+/* ENet makes the socket and we bind it, so that the cause of a failure is still in errno. */
+static ENetHost *open_host(const char *name, uint16_t port, size_t peer_count, problem *why) {
+    ENetAddress address = {.port = port};
+    if (enet_address_set_host(&address, name) != 0) {
+        problem_set(why, "cannot listen on %s:%u: that is no IPv4 address, nor a name that has one", name, port);
+        return NULL;
+    }
+    ENetHost *host = enet_host_create(NULL, peer_count, WIRE_CHANNELS, 0, 0);
+    if (host && enet_socket_bind(host->socket, &address) == 0 &&
+        enet_socket_get_address(host->socket, &host->address) == 0) {
+        return host;
+    }
+    const int cause = errno;
+    problem_set(why, "cannot listen on %s:%u: %s", name, port,
+                cause == EADDRINUSE      ? "the port is in use; stop the program that has it, or choose another"
+                : cause == EADDRNOTAVAIL ? "this machine has no such address"
+                                         : strerror(cause));
+    enet_host_destroy(host);
+    return NULL;
+}
+
+enet_transport *enet_transport_open(const char *host, uint16_t port, uint32_t max_players, problem *why) {
+    assert(max_players + SPARE_PEERS <= TRANSPORT_MAX_PEERS);
+    if (enet_initialize() != 0) {
+        problem_set(why, "cannot start ENet");
+        return NULL;
+    }
+    ENetHost *opened = open_host(host, port, max_players + SPARE_PEERS, why);
+    if (!opened) {
+        enet_deinitialize();
+        return NULL;
+    }
+    opened->mtu = WIRE_MTU_BYTES;
+    opened->maximumPacketSize = WIRE_MAX_SERVER_BYTES;
+    opened->maximumWaitingData = MAX_WAITING_BYTES;
+    opened->intercept = screen_datagram;
+    enlarge_buffers(opened->socket, max_players);
+
+    enet_transport *udp = memory_zeroed(1, sizeof(*udp));
+    udp->host = opened;
+    udp->connections = memory_zeroed(opened->peerCount, sizeof(connection));
+    return udp;
+}
+
+void enet_transport_close(enet_transport *udp) {
+    if (!udp) {
+        return;
+    }
+    enet_host_flush(udp->host);
+    for (size_t i = 0; i < udp->host->peerCount; i++) {
+        ENetPeer *peer = &udp->host->peers[i];
+        enet_peer_disconnect_now(peer, peer->state == ENET_PEER_STATE_DISCONNECT_LATER ? peer->eventData : 0);
+    }
+    enet_packet_destroy(udp->received);
+    enet_host_destroy(udp->host);
+    enet_deinitialize();
+    free(udp->connections);
+    free(udp);
+}
+
+uint16_t enet_transport_port(const enet_transport *udp) {
+    return udp->host->address.port;
+}
+
+static void accept_peer(ENetPeer *peer) {
+    /* Otherwise ENet drops snapshots whenever the round trip varies. The stream keeps its own budget. */
+    peer->packetThrottleDeceleration = 0;
+    peer->packetThrottle = ENET_PEER_PACKET_THROTTLE_SCALE;
+    if (peer->mtu > WIRE_MTU_BYTES) {
+        peer->mtu = WIRE_MTU_BYTES;
+    }
+    set_timeout(peer, CONNECTED_TIMEOUT_MS);
+}
+
+/* Servicing walks every slot, so queued events are taken first. */
+static bool next_event(ENetHost *host, ENetEvent *event_out) {
+    if (enet_host_check_events(host, event_out) > 0) {
+        return true;
+    }
+    host->recalculateBandwidthLimits = 0; /* It would send every client a command after each connect and disconnect. */
+    return enet_host_service(host, event_out, 0) > 0;
+}
+
+static bool udp_receive(void *context, transport_event *event_out) {
+    enet_transport *udp = context;
+    for (;;) {
+        enet_packet_destroy(udp->received);
+        udp->received = NULL;
+        ENetEvent event;
+        if (!next_event(udp->host, &event)) {
+            return false;
+        }
+        udp->received = event.packet;
+        connection *known = &udp->connections[event.peer->incomingPeerID];
+        *event_out = (transport_event){.peer = event.peer->incomingPeerID, .channel = event.channelID};
+        if (event.type == ENET_EVENT_TYPE_CONNECT) {
+            accept_peer(event.peer);
+            known->open = true;
+            event_out->type = TRANSPORT_CONNECTED;
+            return true;
+        }
+        if (known->open && event.packet) {
+            event_out->type = TRANSPORT_PACKET;
+            event_out->data = (slice){event.packet->data, event.packet->dataLength};
+            return true;
+        }
+        if (known->open) {
+            known->open = false;
+            event_out->type = TRANSPORT_CLOSED;
+            return true;
+        }
+    }
+}
+
+/* ENet frees a reliable packet when it is acknowledged, or when its connection ends. */
+static void ENET_CALLBACK count_acknowledged(ENetPacket *packet) {
+    *(size_t *)packet->userData -= packet->dataLength;
+}
+
+static void udp_send(void *context, transport_peer peer, uint8_t channel, slice data) {
+    enet_transport *udp = context;
+    assert(udp->connections[peer].open && channel < WIRE_CHANNELS);
+    /* Without its flag, a snapshot that is too large for a client's small MTU would become reliable. */
+    const bool reliable = channel != WIRE_MOVEMENT;
+    ENetPacket *packet = enet_packet_create(
+        data.data, data.size, reliable ? ENET_PACKET_FLAG_RELIABLE : ENET_PACKET_FLAG_UNRELIABLE_FRAGMENT);
+    if (!packet) {
+        abort(); /* Out of memory, as everywhere. */
+    }
+    if (reliable) {
+        udp->connections[peer].unacknowledged[channel] += data.size;
+        packet->userData = &udp->connections[peer].unacknowledged[channel];
+        packet->freeCallback = count_acknowledged;
+    }
+    if (enet_peer_send(&udp->host->peers[peer], channel, packet) != 0) {
+        enet_packet_destroy(packet); /* The client has just gone, or asked for too few channels. */
+    }
+}
+
+static void udp_flush(void *context) {
+    enet_transport *udp = context;
+    enet_host_flush(udp->host);
+}
+
+static size_t udp_unacknowledged(void *context, transport_peer peer, uint8_t channel) {
+    const enet_transport *udp = context;
+    return udp->connections[peer].unacknowledged[channel];
+}
+
+static void udp_close(void *context, transport_peer peer, uint32_t code) {
+    enet_transport *udp = context;
+    udp->connections[peer].open = false;
+    set_timeout(&udp->host->peers[peer], CLOSING_TIMEOUT_MS);
+    enet_peer_disconnect_later(&udp->host->peers[peer], code);
+}
+
+transport enet_transport_interface(enet_transport *udp) {
+    return (transport){.context = udp,
+                       .receive = udp_receive,
+                       .send = udp_send,
+                       .flush = udp_flush,
+                       .unacknowledged = udp_unacknowledged,
+                       .close = udp_close};
+}

@@ -1,0 +1,237 @@
+#include "session.h"
+
+#include <assert.h>
+#include <string.h>
+
+#include "account.h"
+#include "log.h"
+
+struct session {
+    session_host *host;
+    transport_peer peer;
+    wire_hello hello; /* Its account is empty until it has been accepted. */
+    player *who;      /* From the hello until the world or the client ends the login. */
+    viewer *sight;    /* Once it has joined. */
+    bool playing;     /* It has been sent the welcome. */
+    uint32_t silent_ticks, packet_allowance;
+    ARRAY(buffer) held_replies;
+    terrane_reason ending;
+    char *ending_text;
+};
+
+session *session_open(session_host *host, transport_peer peer) {
+    session *client = memory_zeroed(1, sizeof(*client));
+    *client = (session){.host = host, .peer = peer, .packet_allowance = NET_PACKET_BURST};
+    return client;
+}
+
+void session_end(session *client, terrane_reason reason, const char *text) {
+    assert(reason != TERRANE_REASON_NONE);
+    if (!session_is_over(client)) {
+        client->ending = reason;
+        client->ending_text = memory_copy_text(text);
+    }
+}
+
+bool session_is_over(const session *client) {
+    return client->ending != TERRANE_REASON_NONE;
+}
+
+/* Sending */
+
+static void transmit(const session *client, wire_channel channel, slice packet) {
+    const transport *packets = &client->host->def.packets;
+    packets->send(packets->context, client->peer, (uint8_t)channel, packet);
+}
+
+static size_t unacknowledged(void *context) {
+    const session *client = context;
+    const transport *packets = &client->host->def.packets;
+    return packets->unacknowledged(packets->context, client->peer, WIRE_CONTROL) +
+           packets->unacknowledged(packets->context, client->peer, WIRE_TERRAIN);
+}
+
+static void send_bounded(void *context, wire_channel channel, slice packet) {
+    session *client = context;
+    if (channel != WIRE_MOVEMENT && unacknowledged(client) + packet.size > NET_MAX_QUEUED_BYTES) {
+        session_end(client, TERRANE_REASON_SLOW, "too much is waiting for this client to acknowledge it");
+    }
+    if (!session_is_over(client)) {
+        transmit(client, channel, packet);
+    }
+}
+
+/* Also when the session is over: what was done should be confirmed if it can be. */
+static void release_replies(session *client, bool connected) {
+    for (size_t i = 0; i < client->held_replies.count; i++) {
+        if (connected) {
+            transmit(client, WIRE_CONTROL, buffer_slice(&client->held_replies.items[i]));
+        }
+        buffer_free(&client->held_replies.items[i]);
+    }
+    array_free(&client->held_replies);
+}
+
+/* What the world says */
+
+static void joined(void *context, bool resumed) {
+    session *client = context;
+    viewer_def def = {.who = client->who,
+                      .resumed = resumed,
+                      .out = {.context = client, .send = send_bounded, .unacknowledged = unacknowledged}};
+    memcpy(def.radius_m, client->hello.radius_m, sizeof(def.radius_m));
+    client->sight = stream_add_viewer(client->host->sights, &def);
+    log_info("%s joined", client->hello.account);
+}
+
+/* A client that is told "done" should already see the effect, so a reply waits for changes that are yet to be sent. */
+static void replied(void *context, uint32_t request, bool ok, terrane_value result) {
+    session *client = context;
+    size_t unsent_changes = 0;
+    world_changes(client->host->def.w, &unsent_changes);
+    buffer packet = {0};
+    wire_encode_reply(&packet, &(wire_reply){.request = request, .ok = ok, .result = result});
+    if (unsent_changes > 0 || client->held_replies.count > 0) {
+        array_push(&client->held_replies, packet);
+    } else {
+        send_bounded(client, WIRE_CONTROL, buffer_slice(&packet));
+        buffer_free(&packet);
+    }
+}
+
+static void ended(void *context, player_ending ending, const char *reason) {
+    session *client = context;
+    client->who = NULL;
+    session_end(client, ending == PLAYER_REPLACED ? TERRANE_REASON_REPLACED : TERRANE_REASON_ERROR, reason);
+}
+
+/* What the client says */
+
+static void take_hello(session *client, const wire_hello *hello) {
+    session_host *host = client->host;
+    problem why;
+    if (hello->version != TERRANE_PROTOCOL_VERSION) {
+        problem_set(&why, "the server speaks version %d of the protocol, and the client version %u",
+                    TERRANE_PROTOCOL_VERSION, hello->version);
+        session_end(client, TERRANE_REASON_VERSION, why.text);
+        return;
+    }
+    const char *fault = account_name_fault(hello->account);
+    if (fault) {
+        session_end(client, TERRANE_REASON_BAD_NAME, fault);
+        return;
+    }
+    const terrane_id id = id_player(hello->account);
+    if (host->by_account.count >= host->def.max_players && !id_map_get(&host->by_account, id)) {
+        problem_set(&why, "the server is full: its limit of players is %u", host->def.max_players);
+        session_end(client, TERRANE_REASON_FULL, why.text);
+        return;
+    }
+    client->hello = *hello;
+    id_map_put(&host->by_account, id, client);
+    const player_listener listener = {.context = client, .joined = joined, .replied = replied, .ended = ended};
+    client->who = player_join(host->def.w, hello->account, hello->instance, listener);
+}
+
+static void take_move(session *client, const wire_move *move) {
+    for (uint32_t i = 0; i < move->count; i++) {
+        player_push_input(client->who, move->first + i, move->inputs[i]);
+    }
+}
+
+static void take_act(session *client, const wire_act *act) {
+    const world_action action = {.name = act->name,
+                                 .target = act->target,
+                                 .has_pose = act->has_pose,
+                                 .at = {.position = act->position, .rotation = act->rotation},
+                                 .arguments = act->arguments};
+    if (!player_act(client->who, act->request, &action)) {
+        session_end(client, TERRANE_REASON_MALFORMED, "too many actions are waiting for their replies");
+    }
+}
+
+/* Why a sound message is out of place, or NULL. */
+static const char *misplaced(const session *client, uint8_t channel, wire_type type) {
+    if (channel != (type == WIRE_MOVE ? WIRE_MOVEMENT : WIRE_CONTROL)) {
+        return "a message came on the wrong channel";
+    }
+    if (type == WIRE_HELLO) {
+        return client->who ? "a second hello" : NULL;
+    }
+    return client->playing ? NULL : "a move or an action came before the login was complete";
+}
+
+void session_receive(session *client, uint8_t channel, slice packet) {
+    if (session_is_over(client)) {
+        return;
+    }
+    if (client->packet_allowance == 0) {
+        session_end(client, TERRANE_REASON_MALFORMED, "the client sends too many packets");
+        return;
+    }
+    client->packet_allowance--;
+
+    wire_client_message message;
+    const char *fault = NULL;
+    if (!wire_decode_client(&client->host->reader, packet, &message, &fault)) {
+        session_end(client, TERRANE_REASON_MALFORMED, fault);
+        return;
+    }
+    fault = misplaced(client, channel, message.type);
+    if (fault) {
+        session_end(client, TERRANE_REASON_MALFORMED, fault);
+    } else if (message.type == WIRE_HELLO) {
+        take_hello(client, &message.as.hello);
+    } else if (message.type == WIRE_MOVE) {
+        take_move(client, &message.as.move);
+    } else {
+        take_act(client, &message.as.act);
+    }
+    wire_client_message_free(&message);
+}
+
+void session_finish_tick(session *client) {
+    client->playing = client->sight != NULL;
+    release_replies(client, true);
+    client->packet_allowance += NET_PACKETS_PER_TICK;
+    if (client->packet_allowance > NET_PACKET_BURST) {
+        client->packet_allowance = NET_PACKET_BURST;
+    }
+    if (!client->who && ++client->silent_ticks >= NET_HELLO_TICKS) {
+        session_end(client, TERRANE_REASON_SLOW, "no hello came in time");
+    }
+}
+
+static void refuse(session *client) {
+    session_host *host = client->host;
+    host->packet.size = 0;
+    wire_encode_refuse(&host->packet, &(wire_refuse){.reason = client->ending, .text = client->ending_text});
+    transmit(client, WIRE_CONTROL, buffer_slice(&host->packet));
+    host->def.packets.close(host->def.packets.context, client->peer, (uint32_t)client->ending);
+}
+
+void session_close(session *client, bool connected) {
+    session_host *host = client->host;
+    assert(!connected || session_is_over(client));
+    const char *account = client->hello.account;
+    if (session_is_over(client)) {
+        log_info("%s was disconnected: %s", *account ? account : "a client", client->ending_text);
+    } else if (client->sight) {
+        log_info("%s left", account);
+    }
+    if (client->sight) {
+        stream_remove_viewer(host->sights, client->sight);
+    }
+    if (client->who) {
+        player_leave(client->who);
+    }
+    if (*account && id_map_get(&host->by_account, id_player(account)) == client) {
+        id_map_remove(&host->by_account, id_player(account));
+    }
+    release_replies(client, connected);
+    if (connected) {
+        refuse(client);
+    }
+    free(client->ending_text);
+    free(client);
+}

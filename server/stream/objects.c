@@ -1,0 +1,214 @@
+/* The reliable messages about objects: whole cells, and what then changes in them. What is open to all is encoded
+ * once. A viewer's own player is in none of it: it has messages of its own, so the client has it at all times. */
+#include "stream_parts.h"
+
+#include <assert.h>
+
+static wire_object describe(const stream *s, const object *thing, uint32_t secrets, wire_prop *props_out) {
+    wire_object described = catalog_describe(&s->known, thing, secrets, props_out);
+    described.tick = s->clock.tick;
+    const mover *moving = id_map_get(&s->movers, described.id);
+    if (moving) {
+        described.moving = true;
+        described.slot = moving->slot;
+    }
+    return described;
+}
+
+/* Returns those that the client had before. */
+static uint32_t remember_secrets(subscription *seat, terrane_id id, uint32_t secrets) {
+    uint32_t *remembered = seat->secrets.count > 0 ? id_map_get(&seat->secrets, id) : NULL;
+    const uint32_t before = remembered ? *remembered : 0;
+    if (remembered && secrets) {
+        *remembered = secrets;
+    } else if (remembered) {
+        free(id_map_remove(&seat->secrets, id));
+    } else if (secrets) {
+        id_map_put(&seat->secrets, id, memory_copy(&secrets, sizeof(secrets)));
+    }
+    return before;
+}
+
+void objects_forget_secrets(subscription *seat) {
+    size_t cursor = 0;
+    for (uint32_t *remembered; (remembered = id_map_next(&seat->secrets, &cursor));) {
+        free(remembered);
+    }
+    id_map_free(&seat->secrets);
+}
+
+static int compare_ids(const void *left, const void *right) {
+    const terrane_id a = ((const wire_object *)left)->id, b = ((const wire_object *)right)->id;
+    return (a > b) - (a < b);
+}
+
+/* As the viewer in `seat` sees the cell, or as anybody does if that is NULL. */
+static chunk_list encode_cell(const stream *s, terrane_column column, const world_cell *cell, subscription *seat) {
+    size_t prop_count = 0, count = 0;
+    for (size_t i = 0; i < cell->object_count; i++) {
+        prop_count += object_kind(cell->objects[i])->prop_count;
+    }
+    wire_object *objects = memory_zeroed(cell->object_count, sizeof(*objects));
+    wire_prop *props = memory_zeroed(prop_count, sizeof(*props)), *next_props = props;
+    for (size_t i = 0; i < cell->object_count; i++) {
+        const object *thing = cell->objects[i];
+        uint32_t secrets = 0;
+        if (seat) {
+            if (object_id(thing) == seat->owner->id) {
+                continue;
+            }
+            secrets = catalog_secrets(&s->known, thing, seat->owner->id);
+            remember_secrets(seat, object_id(thing), secrets);
+        }
+        objects[count] = describe(s, thing, secrets, next_props);
+        next_props += objects[count++].prop_count;
+    }
+    qsort(objects, count, sizeof(*objects), compare_ids);
+
+    chunk_list chunks = {0};
+    buffer roomy = {0};
+    size_t done = 0;
+    do {
+        roomy.size = 0;
+        done += wire_encode_cell(&roomy, column, objects + done, count - done);
+        array_push(&chunks, (buffer){memory_copy(roomy.data, roomy.size), roomy.size, roomy.size});
+    } while (done < count);
+    buffer_free(&roomy);
+    free(props);
+    free(objects);
+    return chunks;
+}
+
+static bool sees_as_anybody(const stream *s, const viewer *v, const world_cell *cell) {
+    for (size_t i = 0; i < cell->object_count; i++) {
+        if (object_id(cell->objects[i]) == v->id || catalog_secrets(&s->known, cell->objects[i], v->id)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void send_chunks(const viewer *v, const chunk_list *chunks) {
+    for (size_t i = 0; i < chunks->count; i++) {
+        viewer_send(v, WIRE_CONTROL, &chunks->items[i]);
+    }
+}
+
+void objects_send_cell(stream *s, subscription *seat) {
+    feed *shared = seat->shared;
+    world_cell cell = {0};
+    const bool arrived = world_get_cell(s->def.w, feed_column(shared), &cell);
+    assert(arrived);
+    (void)arrived;
+    if (sees_as_anybody(s, seat->owner, &cell)) {
+        if (shared->chunks.count == 0) {
+            shared->chunks = encode_cell(s, feed_column(shared), &cell, NULL);
+        }
+        send_chunks(seat->owner, &shared->chunks);
+    } else {
+        chunk_list own = encode_cell(s, feed_column(shared), &cell, seat);
+        send_chunks(seat->owner, &own);
+        chunk_list_free(&own);
+    }
+}
+
+void objects_send_own(stream *s, viewer *v, const object *thing) {
+    wire_prop props[KIND_MAX_PROPS];
+    v->own_secrets = catalog_secrets(&s->known, thing, v->id);
+    wire_object described = catalog_describe(&s->known, thing, v->own_secrets, props);
+    described.tick = s->clock.tick;
+    wire_encode_object(stream_new_packet(s), &described);
+    viewer_send(v, WIRE_CONTROL, &s->packet);
+}
+
+static void encode_object(const stream *s, buffer *out, const object *thing, uint32_t secrets) {
+    wire_prop props[KIND_MAX_PROPS];
+    const wire_object described = describe(s, thing, secrets, props);
+    wire_encode_object(out, &described);
+}
+
+/* Unless it is news to all, only those are told who see one of `props_set`, or saw it until now. */
+static void tell_audience(stream *s, const feed *cell, const object *thing, bool news_to_all, uint32_t props_set) {
+    const terrane_id id = object_id(thing);
+    s->shared_packet.size = 0;
+    for (size_t i = 0; i < cell->audience.count; i++) {
+        subscription *seat = cell->audience.items[i];
+        if (seat->owner->id == id) {
+            continue;
+        }
+        const uint32_t secrets = catalog_secrets(&s->known, thing, seat->owner->id);
+        const uint32_t before = remember_secrets(seat, id, secrets);
+        if (!news_to_all && secrets == before && !(secrets & props_set)) {
+            continue;
+        }
+        if (secrets) {
+            encode_object(s, stream_new_packet(s), thing, secrets);
+        } else if (s->shared_packet.size == 0) {
+            encode_object(s, &s->shared_packet, thing, 0);
+        }
+        viewer_send(seat->owner, WIRE_CONTROL, secrets ? &s->packet : &s->shared_packet);
+    }
+}
+
+void objects_send_rest(stream *s, feed *cell, const object *thing) {
+    chunk_list_free(&cell->chunks);
+    tell_audience(s, cell, thing, true, 0);
+}
+
+/* Those who also see where it went hear of the move in one message instead. */
+static void tell_of_leaving(stream *s, const feed *from, const feed *to, terrane_id id) {
+    wire_encode_gone(stream_new_packet(s), id);
+    for (size_t i = 0; i < from->audience.count; i++) {
+        subscription *seat = from->audience.items[i];
+        remember_secrets(seat, id, 0);
+        const subscription *there = to ? subscriptions_find(seat->owner, to->tile) : NULL;
+        if (seat->owner->id != id && !(there && there->sent)) {
+            viewer_send(seat->owner, WIRE_CONTROL, &s->packet);
+        }
+    }
+}
+
+static void tell_owner(stream *s, const world_change *change) {
+    viewer *v = id_map_get(&s->viewers_by_id, object_id(change->thing));
+    if (!v) {
+        return;
+    }
+    v->teleported |= change->placed;
+    const uint32_t seen = catalog_open_props(&s->known, change->thing) | v->own_secrets |
+                          catalog_secrets(&s->known, change->thing, v->id);
+    if (change->placed || (seen & change->props_set)) {
+        objects_send_own(s, v, change->thing);
+    }
+}
+
+static void send_change(stream *s, const world_change *change) {
+    feed *to = change->is_in_cell ? feed_of_column(&s->feeds, change->to) : NULL;
+    const bool stays =
+        change->was_in_cell && change->is_in_cell && change->from.x == change->to.x && change->from.z == change->to.z;
+    feed *from = change->was_in_cell && !stays ? feed_of_column(&s->feeds, change->from) : NULL;
+    if (from) {
+        chunk_list_free(&from->chunks);
+        tell_of_leaving(s, from, to, object_id(change->thing));
+    }
+    if (change->placed || change->props_set) {
+        tell_owner(s, change);
+    }
+    const bool movement_is_news = movers_follow(s, change, to && to->audience.count > 0 ? to : NULL);
+    if (!to) {
+        return;
+    }
+    chunk_list_free(&to->chunks);
+    const bool news_to_all = !stays || change->placed || movement_is_news ||
+                             (change->props_set & catalog_open_props(&s->known, change->thing));
+    if (news_to_all || change->props_set) {
+        tell_audience(s, to, change->thing, news_to_all, change->props_set);
+    }
+}
+
+void objects_send_changes(stream *s) {
+    size_t count = 0;
+    const world_change *changes = world_changes(s->def.w, &count);
+    for (size_t i = 0; i < count; i++) {
+        send_change(s, &changes[i]);
+    }
+}

@@ -1,0 +1,172 @@
+/* One datagram for each viewer and tick. It holds the movers whose distance band is due. If those do not fit, it holds
+ * the nearest, and as many of all the others as there is room for, in turns. */
+#include "stream_parts.h"
+
+#define NEAR_M 64    /* On every tick. */
+#define MIDDLE_M 150 /* On every fourth. */
+#define MIDDLE_TICKS 4
+#define FAR_TICKS 10
+#define ALWAYS_SENT 64 /* The nearest of a crowd. */
+
+#define SQUARED_STEPS(metres) ((uint32_t)((metres)*MOVER_STEPS_PER_M * (metres)*MOVER_STEPS_PER_M))
+
+/* A viewer's place, in mover steps from a cell's corner. */
+typedef struct {
+    int32_t x, z;
+} viewpoint;
+
+static viewpoint viewpoint_from(const viewer *v, const feed *cell) {
+    const terrane_position at = v->own.body.position;
+    const int32_t cell_steps = TERRANE_CELL_M * MOVER_STEPS_PER_M;
+    const int32_t step_units = (int32_t)(TERRANE_UNITS_PER_M / MOVER_STEPS_PER_M);
+    return (viewpoint){(at.cell.x - cell->tile.x) * cell_steps + at.offset.x / step_units,
+                       (at.cell.z - cell->tile.z) * cell_steps + at.offset.z / step_units};
+}
+
+/* Level 0 reaches little more than 1 km, so this fits. */
+static uint32_t squared_distance(viewpoint from, const mover_sample *sample) {
+    const int32_t x = sample->x - from.x, z = sample->z - from.z;
+    return (uint32_t)(x * x + z * z);
+}
+
+/* The slot staggers the movers of a band over its ticks. */
+static bool is_due(uint32_t distance, uint16_t slot, uint64_t tick) {
+    if (distance <= SQUARED_STEPS(NEAR_M)) {
+        return true;
+    }
+    return distance <= SQUARED_STEPS(MIDDLE_M) ? (tick + slot) % MIDDLE_TICKS == 0 : (tick + slot) % FAR_TICKS == 0;
+}
+
+/* Empties the chosen movers into the snapshot, and returns how many had no room. */
+static size_t write_chosen(stream *s, snapshot_writer *writer, const feed *cell) {
+    const size_t count = s->chosen.count;
+    s->chosen.count = 0;
+    return count > 0 ? count - snapshot_add_cell(writer, feed_column(cell), s->chosen.items, count) : 0;
+}
+
+static bool write_due(stream *s, const viewer *v, snapshot_writer *writer) {
+    for (size_t i = 0; i < v->cells.count; i++) {
+        const feed *cell = v->cells.items[i]->shared;
+        const viewpoint from = viewpoint_from(v, cell);
+        for (size_t j = 0; j < cell->samples.count; j++) {
+            const mover_sample *sample = &cell->samples.items[j];
+            if (sample->id != v->id &&
+                (s->def.all_movers || is_due(squared_distance(from, sample), sample->encoded.slot, s->clock.tick))) {
+                array_push(&s->chosen, sample->encoded);
+            }
+        }
+        if (write_chosen(s, writer, cell) > 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Hoare's selection: the value that sorting would put at `rank`. */
+static uint32_t select_rank(uint32_t *values, ptrdiff_t count, ptrdiff_t rank) {
+    ptrdiff_t low = 0, high = count - 1;
+    while (low < high) {
+        const uint32_t pivot = values[rank];
+        ptrdiff_t i = low, j = high;
+        while (i <= j) {
+            while (values[i] < pivot) {
+                i++;
+            }
+            while (values[j] > pivot) {
+                j--;
+            }
+            if (i <= j) {
+                const uint32_t swapped = values[i];
+                values[i++] = values[j];
+                values[j--] = swapped;
+            }
+        }
+        low = j < rank ? i : low;
+        high = rank < i ? j : high;
+    }
+    return values[rank];
+}
+
+#define NO_TURN UINT32_MAX /* In place of a distance: the viewer itself, or a mover that is written already. */
+
+/* Fills `distances`, cell after cell, and returns that of the last mover who is always sent. */
+static uint32_t measure_crowd(stream *s, const viewer *v) {
+    s->distances.count = s->ranked.count = 0;
+    for (size_t i = 0; i < v->cells.count; i++) {
+        const feed *cell = v->cells.items[i]->shared;
+        const viewpoint from = viewpoint_from(v, cell);
+        for (size_t j = 0; j < cell->samples.count; j++) {
+            const mover_sample *sample = &cell->samples.items[j];
+            const uint32_t distance = sample->id == v->id ? NO_TURN : squared_distance(from, sample);
+            array_push(&s->distances, distance);
+            array_push(&s->ranked, distance);
+        }
+    }
+    const size_t count = s->ranked.count;
+    return count > ALWAYS_SENT ? select_rank(s->ranked.items, (ptrdiff_t)count, ALWAYS_SENT - 1) : NO_TURN - 1;
+}
+
+static void write_nearest(stream *s, const viewer *v, snapshot_writer *writer) {
+    const uint32_t limit = measure_crowd(s, v);
+    size_t ties_left = ALWAYS_SENT; /* A whole crowd may stand on one spot. */
+    for (size_t i = 0; i < s->distances.count; i++) {
+        ties_left -= s->distances.items[i] < limit;
+    }
+    uint32_t *distance = s->distances.items;
+    for (size_t i = 0; i < v->cells.count; i++) {
+        const feed *cell = v->cells.items[i]->shared;
+        for (size_t j = 0; j < cell->samples.count; j++, distance++) {
+            if (*distance < limit || (*distance == limit && ties_left > 0)) {
+                ties_left -= *distance == limit;
+                *distance = NO_TURN;
+                array_push(&s->chosen, cell->samples.items[j].encoded);
+            }
+        }
+        write_chosen(s, writer, cell);
+    }
+}
+
+/* Writes the movers from `begin` to before `end`, as `distances` counts them. Returns the first that had no room, or
+ * `end`. */
+static size_t write_turns(stream *s, const viewer *v, snapshot_writer *writer, size_t begin, size_t end) {
+    size_t cell_begin = 0;
+    for (size_t i = 0; i < v->cells.count && cell_begin < end; i++) {
+        const feed *cell = v->cells.items[i]->shared;
+        const size_t cell_end = cell_begin + cell->samples.count;
+        size_t turn = begin > cell_begin ? begin : cell_begin;
+        for (; turn < cell_end && turn < end; turn++) {
+            if (s->distances.items[turn] != NO_TURN) {
+                array_push(&s->chosen, cell->samples.items[turn - cell_begin].encoded);
+            }
+        }
+        size_t left_out = write_chosen(s, writer, cell);
+        if (left_out > 0) {
+            while (left_out > 0) {
+                left_out -= s->distances.items[--turn] != NO_TURN;
+            }
+            return turn;
+        }
+        cell_begin = cell_end;
+    }
+    return end;
+}
+
+static void write_crowd(stream *s, viewer *v, snapshot_writer *writer) {
+    write_nearest(s, v, writer);
+    const size_t count = s->distances.count;
+    const size_t first = v->next_turn < count ? v->next_turn : 0;
+    v->next_turn = write_turns(s, v, writer, first, count);
+    if (v->next_turn == count) {
+        v->next_turn = write_turns(s, v, writer, 0, first);
+    }
+}
+
+void snapshots_send(stream *s, viewer *v) {
+    snapshot_writer writer = snapshot_begin(stream_new_packet(s), &v->own);
+    if (!write_due(s, v, &writer)) {
+        writer = snapshot_begin(stream_new_packet(s), &v->own);
+        write_crowd(s, v, &writer);
+    }
+    snapshot_finish(&writer);
+    viewer_send(v, WIRE_MOVEMENT, &s->packet);
+}

@@ -1,0 +1,197 @@
+#include "stream_parts.h"
+
+#include <assert.h>
+#include <string.h>
+
+/* A player whose steps are this long would outrun the workers, so tiles are prepared some ticks ahead of it. */
+#define FAST_STEP_UNITS (4 * TERRANE_UNITS_PER_M)
+#define LEAD_TICKS 2
+#define LEAD_KEPT_TICKS 10 /* Inputs arrive unevenly, so a tick without a step is not yet a stop. */
+
+stream *stream_create(const stream_def *def) {
+    stream *s = memory_zeroed(1, sizeof(*s));
+    s->def = *def;
+    s->known = catalog_create(world_content(def->w));
+    s->clock = world_get_clock(def->w);
+    feed_set_init(&s->feeds, def->w, def->storage);
+    return s;
+}
+
+void stream_destroy(stream *s) {
+    if (!s) {
+        return;
+    }
+    assert(s->viewers.count == 0 && s->movers.count == 0);
+    feed_set_free(&s->feeds);
+    catalog_free(&s->known);
+    array_free(&s->viewers);
+    id_map_free(&s->viewers_by_id);
+    id_map_free(&s->movers);
+    array_free(&s->stirring);
+    buffer_free(&s->packet);
+    buffer_free(&s->shared_packet);
+    array_free(&s->chosen);
+    array_free(&s->distances);
+    array_free(&s->ranked);
+    free(s);
+}
+
+bool stream_is_idle(const stream *s) {
+    return s->feeds.jobs == 0;
+}
+
+/* Each level reaches at least as far as the one below, because a tile is drawn only with its parent. */
+static void grant_radii(const int32_t allowed_m[TERRANE_LEVELS], int32_t radius_m[TERRANE_LEVELS]) {
+    int32_t least_m = STREAM_MIN_NEAR_RADIUS_M;
+    for (int level = 0; level < TERRANE_LEVELS; level++) {
+        int32_t most_m = allowed_m[level];
+        if (level == 0 && most_m > WIRE_MAX_NEAR_RADIUS_M) {
+            most_m = WIRE_MAX_NEAR_RADIUS_M;
+        }
+        const int32_t asked_m = radius_m[level] > 0 && radius_m[level] < most_m ? radius_m[level] : most_m;
+        radius_m[level] = least_m = asked_m > least_m ? asked_m : least_m;
+    }
+}
+
+viewer *stream_add_viewer(stream *s, const viewer_def *def) {
+    viewer *v = memory_zeroed(1, sizeof(*v));
+    v->def = *def;
+    v->index = s->viewers.count;
+    grant_radii(s->known.description.radius_m, v->def.radius_m);
+    for (int level = 0; level < TERRANE_LEVELS; level++) {
+        v->surveys[level].slack_units = -1;
+    }
+    array_push(&s->viewers, v);
+    return v;
+}
+
+void stream_remove_viewer(stream *s, viewer *v) {
+    subscriptions_free(s, v);
+    if (v->welcomed) {
+        id_map_remove(&s->viewers_by_id, v->id);
+    }
+    s->viewers.items[s->viewers.count - 1]->index = v->index;
+    array_swap_remove(&s->viewers, v->index);
+    free(v);
+}
+
+static void send_clock(stream *s, const viewer *v) {
+    const wire_clock clock = {.tick = s->clock.tick, .now_us = s->clock.now_us, .step_us = s->clock.step_us};
+    wire_encode_clock(stream_new_packet(s), &clock);
+    viewer_send(v, WIRE_CONTROL, &s->packet);
+}
+
+static void send_self(stream *s, const viewer *v) {
+    wire_encode_self(stream_new_packet(s), &(wire_self){.state = v->own, .move = v->move});
+    viewer_send(v, WIRE_CONTROL, &s->packet);
+}
+
+static void follow_clock(stream *s) {
+    const world_clock last = s->clock;
+    s->clock = world_get_clock(s->def.w);
+    if (s->clock.tick == last.tick + 1 && s->clock.step_us == last.step_us &&
+        s->clock.now_us - last.now_us == last.step_us) {
+        return;
+    }
+    for (size_t i = 0; i < s->viewers.count; i++) {
+        if (s->viewers.items[i]->welcomed) {
+            send_clock(s, s->viewers.items[i]);
+        }
+    }
+}
+
+static void welcome(stream *s, viewer *v) {
+    const player_view view = player_get_view(v->def.who);
+    v->id = object_id(view.thing);
+    v->own = (wire_own_state){.tick = s->clock.tick, .last_input = view.last_input, .body = view.body};
+    v->move = view.move;
+    v->welcomed = true;
+    assert(!id_map_get(&s->viewers_by_id, v->id));
+    id_map_put(&s->viewers_by_id, v->id, v);
+
+    wire_welcome message = {.world = s->known.description, .player = v->id, .resumed = v->def.resumed};
+    memcpy(message.world.radius_m, v->def.radius_m, sizeof(message.world.radius_m));
+    wire_encode_welcome(stream_new_packet(s), &message);
+    viewer_send(v, WIRE_CONTROL, &s->packet);
+    send_clock(s, v);
+    send_self(s, v);
+    objects_send_own(s, v, view.thing);
+}
+
+static void follow_heading(viewer *v, const player_view *view, uint64_t tick) {
+    const int64_t inputs = (int64_t)view->last_input - v->own.last_input;
+    if (v->teleported || tick > v->lead_tick + LEAD_KEPT_TICKS) {
+        v->lead = (terrane_vector){0};
+    }
+    if (v->teleported || inputs <= 0 || view->move.speed_units < FAST_STEP_UNITS) {
+        return;
+    }
+    const terrane_vector moved = terrane_position_subtract(view->body.position, v->own.body.position);
+    const terrane_vector step = {.x = moved.x / inputs, .z = moved.z / inputs};
+    if (!terrane_vector_within(step, FAST_STEP_UNITS)) {
+        v->lead = (terrane_vector){.x = step.x * LEAD_TICKS, .z = step.z * LEAD_TICKS};
+        v->lead_tick = tick;
+    }
+}
+
+static void follow_player(stream *s, viewer *v) {
+    const player_view view = player_get_view(v->def.who);
+    follow_heading(v, &view, s->clock.tick);
+    v->own = (wire_own_state){.tick = s->clock.tick,
+                              .last_input = view.last_input,
+                              .teleports = (uint8_t)(v->own.teleports + v->teleported),
+                              .body = view.body};
+    if (v->teleported || view.move.speed_units != v->move.speed_units || view.move.ghost != v->move.ghost) {
+        v->move = view.move;
+        v->teleported = false;
+        send_self(s, v);
+    }
+}
+
+static bool is_in_area(const viewer *v, const world_event *event) {
+    terrane_vector apart = terrane_position_subtract(v->own.body.position, event->centre);
+    apart.y = 0;
+    return terrane_vector_within(apart, event->radius_units);
+}
+
+static void send_event(stream *s, const world_event *event) {
+    wire_encode_event(stream_new_packet(s), &(wire_event){.name = event->name, .data = event->data});
+    if (event->to == EVENT_TO_PLAYER) {
+        const viewer *v = id_map_get(&s->viewers_by_id, event->player_id);
+        if (v) {
+            viewer_send(v, WIRE_CONTROL, &s->packet);
+        }
+        return;
+    }
+    for (size_t i = 0; i < s->viewers.count; i++) {
+        const viewer *v = s->viewers.items[i];
+        if (event->to == EVENT_TO_ALL || is_in_area(v, event)) {
+            viewer_send(v, WIRE_CONTROL, &s->packet);
+        }
+    }
+}
+
+/* Changes go before new subscriptions: a cell that is sent now already shows them. */
+void stream_send_tick(stream *s) {
+    follow_clock(s);
+    objects_send_changes(s);
+    movers_sample(s);
+    for (size_t i = 0; i < s->viewers.count; i++) {
+        viewer *v = s->viewers.items[i];
+        if (v->welcomed) {
+            follow_player(s, v);
+        } else {
+            welcome(s, v);
+        }
+        subscriptions_update(s, v);
+        snapshots_send(s, v);
+        subscriptions_send(s, v);
+    }
+    feed_start_jobs(&s->feeds);
+
+    size_t event_count = 0;
+    const world_event *events = world_events(s->def.w, &event_count);
+    for (size_t i = 0; i < event_count; i++) {
+        send_event(s, &events[i]);
+    }
+}

@@ -1,0 +1,48 @@
+/* Who sees what. Each tick it tells every viewer of the tiles, objects, movement and events around its player. */
+#ifndef STREAM_H
+#define STREAM_H
+
+#include "player.h"
+#include "wire/message.h"
+
+/* No further tile is sent to a client while this much is unacknowledged. It is less than ENet's window of 64 KiB, so
+ * that a change or a reply seldom waits behind tiles. */
+#define STREAM_WINDOW_BYTES (48 * 1024)
+
+/* The least radius of level 0. It covers the 3 x 3 cells that a body needs in order to move. */
+#define STREAM_MIN_NEAR_RADIUS_M 192
+
+typedef struct stream stream;
+typedef struct viewer viewer;
+
+typedef struct {
+    world *w;
+    disk storage;    /* Its workers make the far tiles. */
+    bool all_movers; /* No distance bands. */
+} stream_def;
+
+stream *stream_create(const stream_def *def);
+void stream_destroy(stream *s);       /* Accepts NULL. It must have no viewer, and be idle. */
+bool stream_is_idle(const stream *s); /* No worker is making a tile for it. */
+
+void stream_send_tick(stream *s); /* Between world_begin_tick and world_end_tick. */
+
+/* Where one viewer's messages go. Neither call may remove a viewer. */
+typedef struct {
+    void *context;
+    void (*send)(void *context, wire_channel channel, slice packet);
+    size_t (*unacknowledged)(void *context); /* Bytes, on the reliable channels together. */
+} outlet;
+
+typedef struct {
+    const player *who; /* Has joined. Once it has left, remove the viewer before the next tick. */
+    bool resumed;
+    int32_t radius_m[TERRANE_LEVELS]; /* As in the hello. */
+    outlet out;
+} viewer_def;
+
+/* Sends nothing and touches no cell: the next tick starts with the welcome. */
+viewer *stream_add_viewer(stream *s, const viewer_def *def);
+void stream_remove_viewer(stream *s, viewer *v);
+
+#endif

@@ -1,0 +1,105 @@
+/* What the stream's own files share. */
+#ifndef STREAM_PARTS_H
+#define STREAM_PARTS_H
+
+#include "catalog.h"
+#include "feed.h"
+#include "stream.h"
+
+/* One viewer's hold on one tile. */
+typedef struct subscription {
+    viewer *owner;
+    feed *shared;
+    int64_t distance_units; /* When its level was last surveyed. */
+    bool wanted;            /* Otherwise it is only being prepared, because a fast player is heading for it. */
+    bool sent;
+    uint32_t seat;  /* Its index in the audience of a cell that was sent. */
+    id_map secrets; /* By object: the restricted props that the client was last sent, as a uint32_t. */
+} subscription;
+
+typedef ARRAY(subscription *) subscription_list;
+
+/* No tile of a level is taken up or dropped until the viewer is `slack_units` from where it was last surveyed. */
+typedef struct {
+    terrane_position from;
+    int64_t slack_units; /* Negative to survey at the next tick. */
+} level_survey;
+
+struct viewer {
+    viewer_def def; /* With the radii as granted. */
+    terrane_id id;
+    size_t index; /* In the stream's list. */
+    bool welcomed;
+
+    /* Its own player, as of this tick. */
+    wire_own_state own;
+    terrane_move_def move;
+    bool teleported;
+    uint32_t own_secrets;
+    terrane_vector lead; /* How far ahead tiles are prepared. Zero unless it is fast. */
+    uint64_t lead_tick;
+
+    level_survey surveys[TERRANE_LEVELS];
+    id_map subscriptions;     /* By tile key. */
+    subscription_list unsent; /* In the order in which they should go. */
+    subscription_list cells;  /* Of level 0, and sent. */
+    size_t next_turn;         /* Where the movers that did not all fit go on taking turns. */
+};
+
+/* An object in a cell with an audience, from its first step until it has been still for a while. */
+typedef struct mover {
+    const object *thing;
+    terrane_id id;
+    feed *cell;
+    uint16_t slot;
+    uint64_t stepped_tick;
+} mover;
+
+struct stream {
+    stream_def def;
+    catalog known;
+    feed_set feeds;
+    world_clock clock; /* Of this tick. */
+    ARRAY(viewer *) viewers;
+    id_map viewers_by_id;
+    id_map movers;          /* By id. */
+    ARRAY(feed *) stirring; /* The cells that have movers. */
+
+    /* Scratch */
+    buffer packet, shared_packet;
+    ARRAY(snapshot_mover) chosen;
+    ARRAY(uint32_t) distances, ranked;
+};
+
+static inline void viewer_send(const viewer *v, wire_channel channel, const buffer *packet) {
+    v->def.out.send(v->def.out.context, channel, buffer_slice(packet));
+}
+
+/* Empties the scratch packet. */
+static inline buffer *stream_new_packet(stream *s) {
+    s->packet.size = 0;
+    return &s->packet;
+}
+
+/* subscriptions.c: which tiles a viewer holds. */
+void subscriptions_update(stream *s, viewer *v);
+void subscriptions_send(stream *s, viewer *v); /* As many as are ready and the window allows. */
+void subscriptions_free(stream *s, viewer *v);
+subscription *subscriptions_find(const viewer *v, terrane_tile tile);
+
+/* objects.c: the reliable messages about objects. */
+void objects_send_cell(stream *s, subscription *seat);
+void objects_send_own(stream *s, viewer *v, const object *thing);
+void objects_send_changes(stream *s);
+void objects_send_rest(stream *s, feed *cell, const object *thing);
+void objects_forget_secrets(subscription *seat);
+
+/* movers.c: slots, and each tick's records. */
+bool movers_follow(stream *s, const world_change *change, feed *cell); /* Whether the audience must be told. */
+void movers_sample(stream *s);
+void movers_forget_cell(stream *s, feed *cell);
+
+/* snapshots.c: which movers a viewer is sent. */
+void snapshots_send(stream *s, viewer *v);
+
+#endif
