@@ -1,0 +1,27 @@
+std = "lua54"
+max_line_length = 120
+exclude_files = { "build" }
+
+files["**/world.lua"] = { read_globals = { "world", "terrain", "kind", "scatter", "place" } }
+
+files["**/rules/**/*.lua"] = {
+    read_globals = {
+        terrane = {
+            fields = {
+                "on_action", "on_join", "on_leave", "on_timer", "on_remove", "on_enter", "on_exit",
+                "refuse", "find", "player", "near", "lookup", "ground", "spawn", "now", "random",
+                "get", "set", "send", "send_near", "send_all", "log",
+            },
+        },
+    },
+    not_globals = {
+        "collectgarbage", "coroutine", "debug", "dofile", "io", "load", "loadfile", "os", "package",
+        "rawequal", "rawget", "rawlen", "rawset", "warn", "xpcall",
+    },
+}
+
+-- Annotations declare globals, and functions with empty bodies.
+files["worlds/annotations"] = {
+    globals = { "terrane", "world", "terrain", "kind", "scatter", "place" },
+    unused = false,
+}

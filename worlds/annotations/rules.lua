@@ -1,0 +1,172 @@
+---@meta
+-- The API of rule files, for the Lua language server. docs/rules.md is the reference.
+
+---@alias terrane.Value nil|boolean|number|string|terrane.Value[]|table<string, terrane.Value>
+---@alias terrane.Kinds string|string[]
+---@alias terrane.Place terrane.Position|terrane.Object
+
+---In metres. Those that the server hands out are read-only.
+---@class terrane.Position
+---@field x number East.
+---@field y? number Up. Left out, it is the ground's height.
+---@field z number South.
+
+---In degrees; what is left out is 0. Those that the server hands out are read-only.
+---@class terrane.Rotation
+---@field yaw? number
+---@field pitch? number
+---@field roll? number
+
+---Valid until the handler returns. Its kind's props are fields too, and are the only ones that can be assigned.
+---@class terrane.Object
+---@field id integer
+---@field kind string
+---@field name string? A placed object's name, or a player's account.
+---@field position terrane.Position
+---@field rotation terrane.Rotation
+---@field destroyed boolean
+---@field online boolean True for a player between joining and leaving.
+---@field [string] any
+local Object = {}
+
+---@param position terrane.Place
+---@param rotation? terrane.Rotation Left out, it stays as it is.
+function Object:move(position, rotation) end
+
+---Runs the kind's on_remove handlers, then removes the object and its timers.
+function Object:destroy() end
+
+---Returns a generated or placed object, destroyed or not, to what the world's content says.
+function Object:reset() end
+
+---@param to terrane.Place
+---@return number metres In a straight line.
+function Object:distance(to) end
+
+---Replaces the timer of that name. The kind needs an on_timer handler for it.
+---@param name string
+---@param seconds number
+---@param data? terrane.Value Passed to the handler.
+function Object:set_timer(name, seconds, data) end
+
+---@param name string
+function Object:cancel_timer(name) end
+
+---@param name string
+---@return number? seconds Nil if that timer is not set.
+function Object:time_left(name) end
+
+---@class terrane.ActionOptions
+---@field target? terrane.Kinds|boolean The kinds that it acts on, or true for any.
+---@field position? boolean Whether the player gives a position and a rotation.
+---@field reach? number Metres from the player to the target and to the position. Default 4.
+
+---@class terrane.Request
+---@field arguments table<string, any> As the client sent them: check each before using it.
+---@field position terrane.Position Only with the option `position`.
+---@field rotation terrane.Rotation Only with the option `position`.
+
+terrane = {}
+
+---What the handler returns is the player's reply.
+---@param name string
+---@param options terrane.ActionOptions
+---@param handler fun(player: terrane.Object, target: terrane.Object, request: terrane.Request): terrane.Value
+function terrane.on_action(name, options, handler) end
+
+---@param handler fun(player: terrane.Object, is_new: boolean)
+function terrane.on_join(handler) end
+
+---@param handler fun(player: terrane.Object)
+function terrane.on_leave(handler) end
+
+---@param kinds terrane.Kinds
+---@param name string
+---@param handler fun(thing: terrane.Object, data: any)
+function terrane.on_timer(kinds, name, handler) end
+
+---Runs just before an object is destroyed, while its props can still be read.
+---@param kinds terrane.Kinds
+---@param handler fun(thing: terrane.Object)
+function terrane.on_remove(kinds, handler) end
+
+---@param kinds terrane.Kinds Each needs an `area` in world.lua.
+---@param handler fun(area: terrane.Object, player: terrane.Object)
+function terrane.on_enter(kinds, handler) end
+
+---@param kinds terrane.Kinds Each needs an `area` in world.lua.
+---@param handler fun(area: terrane.Object, player: terrane.Object)
+function terrane.on_exit(kinds, handler) end
+
+---Ends the handler, undoes all that it did, and gives the caller this reason. It does not return.
+---@param reason string
+function terrane.refuse(reason) end
+
+---@param id integer|string|nil An id, or a placed object's name.
+---@return terrane.Object?
+function terrane.find(id) end
+
+---@param account string
+---@return terrane.Object? player Online or not. Nil if the account has never joined.
+function terrane.player(account) end
+
+---@param centre terrane.Place
+---@param radius number Horizontal metres, up to 512.
+---@param kind? string
+---@return terrane.Object[] objects Nearest first.
+function terrane.near(centre, radius, kind) end
+
+---@param prop string An indexed prop.
+---@param value boolean|integer|string
+---@return terrane.Object[] objects Those on which the prop was set to that value, by id.
+function terrane.lookup(prop, value) end
+
+---@param x number
+---@param z number
+---@return number height
+function terrane.ground(x, z) end
+
+---@param kind string
+---@param position terrane.Place
+---@param props? table<string, terrane.Value>
+---@param rotation? terrane.Rotation
+---@return terrane.Object
+function terrane.spawn(kind, position, props, rotation) end
+
+---@return number seconds World time. In a timer's handler, the time at which it was due.
+function terrane.now() end
+
+---As math.random, which is the same function. It is seeded by the world, the handler's objects and the time.
+---@param low integer
+---@param high integer
+---@return integer
+---@overload fun(): number
+---@overload fun(high: integer): integer
+function terrane.random(low, high) end
+
+---@param key string
+---@return any value A stored, world-wide value, or nil.
+function terrane.get(key) end
+
+---@param key string
+---@param value terrane.Value Nil removes it.
+function terrane.set(key, value) end
+
+---@param player terrane.Object
+---@param name string
+---@param data? terrane.Value
+function terrane.send(player, name, data) end
+
+---@param centre terrane.Place
+---@param radius number Horizontal metres.
+---@param name string
+---@param data? terrane.Value
+function terrane.send_near(centre, radius, name, data) end
+
+---@param name string
+---@param data? terrane.Value
+function terrane.send_all(name, data) end
+
+---Writes a line to the server's log. `print` is the same function.
+---@param ... any
+function terrane.log(...) end
