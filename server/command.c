@@ -62,7 +62,6 @@ static void describe_options(parser *p) {
     assert(count <= COMMAND_MAX_FLAGS);
     for (size_t i = 0; i < count; i++) {
         const command_flag *flag = &p->chosen->flags[i];
-        p->line.values[i].flag = flag;
         p->options[i] = (struct option){.name = flag->name,
                                         .has_arg = flag->value_name != NULL ? required_argument : no_argument,
                                         .val = FOUND_FLAG + (int)i};
@@ -113,12 +112,12 @@ static bool take_operand(parser *p, const char *word) {
     return false;
 }
 
-static bool take_value(parser *p, command_value *value, const char *text) {
-    const command_flag *flag = value->flag;
+static bool take_value(parser *p, int index, const char *text) {
+    const command_flag *flag = &p->chosen->flags[index];
     if (flag->value_name != NULL && (text == NULL || text[0] == '\0' || strncmp(text, "--", 2) == 0)) {
         return problem_set(&p->why, "--%s needs a value: --%s %s", flag->name, flag->name, flag->value_name);
     }
-    value->text = flag->value_name != NULL ? text : "1";
+    p->line.values[index] = (command_value){.flag = flag, .text = flag->value_name != NULL ? text : "1"};
     return true;
 }
 
@@ -134,9 +133,9 @@ static bool take_flag(parser *p, int found, const char *word) {
     case FOUND_UNKNOWN:
         return problem_set(&p->why, "%.*s takes no value", (int)strcspn(word, "="), word);
     case FOUND_NO_VALUE:
-        return take_value(p, &p->line.values[optopt - FOUND_FLAG], NULL);
+        return take_value(p, optopt - FOUND_FLAG, NULL);
     default:
-        return take_value(p, &p->line.values[found - FOUND_FLAG], optarg);
+        return take_value(p, found - FOUND_FLAG, optarg);
     }
 }
 
@@ -174,14 +173,13 @@ static bool read_switch(parser *p, command_value *value) {
 }
 
 /* An empty variable counts as unset, since that is what a template leaves of a setting that nobody filled in. */
-static bool fill_in_value(parser *p, command_value *value) {
-    const command_flag *flag = value->flag;
+static bool fill_in_value(parser *p, const command_flag *flag, command_value *value) {
     const char *text = flag->variable != NULL ? getenv(flag->variable) : NULL;
     if (text != NULL && text[0] != '\0') {
         *value = (command_value){.flag = flag, .text = text, .from_variable = true};
         return flag->value_name != NULL || read_switch(p, value);
     }
-    value->text = flag->fallback;
+    *value = (command_value){.flag = flag, .text = flag->fallback};
     return !flag->required || problem_set(&p->why, "%s needs --%s %s", p->chosen->name, flag->name, flag->value_name);
 }
 
@@ -190,7 +188,7 @@ static bool fill_in_line(parser *p) {
         return problem_set(&p->why, "%s needs a %s", p->chosen->name, p->chosen->operand_name);
     }
     for (size_t i = 0; i < p->chosen->flag_count; i++) {
-        if (p->line.values[i].text == NULL && !fill_in_value(p, &p->line.values[i])) {
+        if (p->line.values[i].text == NULL && !fill_in_value(p, &p->chosen->flags[i], &p->line.values[i])) {
             return false;
         }
     }
