@@ -23,6 +23,7 @@ typedef enum {
 #define WIRE_MAX_SLOTS 4096                        /* Movers in one cell. */
 #define WIRE_MAX_NEAR_RADIUS_M 768                 /* Of level 0, so that a snapshot can name each cell in one byte. */
 #define WIRE_MAX_RADIUS_TILES 64                   /* Of any level, in its own tiles. */
+#define WIRE_LAST_REFUSAL 127                      /* Higher reasons are a client's own. */
 #define WIRE_SLOT_REST_TICKS (2 * TERRANE_TICK_HZ) /* Before a freed slot is given again. */
 
 typedef enum {
@@ -208,5 +209,9 @@ typedef struct {
  * malformed. The message owns all that it points to, but for a snapshot's movers. Free it after success. */
 bool wire_decode_server(unpacker *reader, slice data, wire_server_message *message_out);
 void wire_server_message_free(wire_server_message *message);
+
+/* For a part that was taken out of a decoded message, leaving zeroes in its place. */
+void wire_welcome_free(wire_welcome *welcome);
+void wire_object_free(wire_object *thing);
 
 #endif

@@ -11,10 +11,8 @@
 void own_state_encode(buffer *out, const wire_own_state *state);
 
 void welcome_decode(field_reader *in, wire_welcome *welcome);
-void welcome_free(wire_welcome *welcome);
 
 void object_message_decode(field_reader *in, wire_object *thing);
-void object_message_free(wire_object *thing);
 
 void cell_message_decode(field_reader *in, wire_cell *cell);
 void cell_message_free(wire_cell *cell);

@@ -176,7 +176,7 @@ void cell_message_decode(field_reader *in, wire_cell *cell) {
     buffer_free(&list);
 }
 
-void object_message_free(wire_object *thing) {
+void wire_object_free(wire_object *thing) {
     for (uint32_t i = 0; i < thing->prop_count; i++) {
         terrane_value value = thing->props[i].value;
         terrane_value_free(&value);
@@ -187,7 +187,7 @@ void object_message_free(wire_object *thing) {
 
 void cell_message_free(wire_cell *cell) {
     for (size_t i = 0; i < cell->object_count; i++) {
-        object_message_free(&cell->objects[i]);
+        wire_object_free(&cell->objects[i]);
     }
     free(cell->objects);
 }

@@ -6,7 +6,6 @@
 #include "wire/message_parts.h"
 #include "wire/snapshot.h"
 
-#define LAST_REFUSAL_CODE 127
 #define MAX_SPEED_UNITS (TERRANE_MAX_SPEED_M_PER_S * TERRANE_UNITS_PER_M / TERRANE_TICK_HZ)
 
 void wire_encode_refuse(buffer *out, const wire_refuse *refuse) {
@@ -16,7 +15,7 @@ void wire_encode_refuse(buffer *out, const wire_refuse *refuse) {
 }
 
 static void decode_refuse(field_reader *in, wire_refuse *refuse) {
-    refuse->reason = (terrane_reason)field_integer(in, 1, LAST_REFUSAL_CODE);
+    refuse->reason = (terrane_reason)field_integer(in, 1, WIRE_LAST_REFUSAL);
     refuse->text = field_text(in, WIRE_MAX_TEXT_BYTES);
 }
 
@@ -200,7 +199,7 @@ bool wire_decode_server(unpacker *reader, slice data, wire_server_message *messa
 void wire_server_message_free(wire_server_message *message) {
     switch (message->type) {
     case WIRE_WELCOME:
-        welcome_free(&message->as.welcome);
+        wire_welcome_free(&message->as.welcome);
         break;
     case WIRE_REFUSE:
         free((void *)message->as.refuse.text);
@@ -219,7 +218,7 @@ void wire_server_message_free(wire_server_message *message) {
         cell_message_free(&message->as.cell);
         break;
     case WIRE_OBJECT:
-        object_message_free(&message->as.object);
+        wire_object_free(&message->as.object);
         break;
     default:
         break;

@@ -187,7 +187,7 @@ static void free_kind(const terrane_kind *kind) {
     free((void *)kind->name);
 }
 
-void welcome_free(wire_welcome *welcome) {
+void wire_welcome_free(wire_welcome *welcome) {
     const terrane_world *world = &welcome->world;
     for (uint32_t i = 0; i < world->kind_count; i++) {
         free_kind(&world->kinds[i]);

@@ -1,0 +1,318 @@
+#include "client/mirror.h"
+
+#include <assert.h>
+#include <string.h>
+
+#include "support/memory.h"
+
+typedef struct held_tile held_tile;
+
+typedef struct {
+    terrane_object shown; /* First, so that the game's pointer leads back here. */
+    held_tile *cell;      /* NULL for the player. */
+    const wire_prop *props;
+    uint64_t tick; /* Of its position, while it is moving. */
+    uint32_t index_in_cell;
+    uint16_t slot;
+    uint8_t prop_count;
+} held_object;
+
+/* Ground and objects come on different channels, so either can come, or go, first. */
+struct held_tile {
+    terrane_tile tile;
+    terrane_ground *ground;
+    enum { CELL_ABSENT, CELL_ARRIVING, CELL_COMPLETE } cell_state;
+    bool shown;
+    ARRAY(held_object *) objects;
+    ARRAY(held_object *) slots; /* NULL where one is free. */
+};
+
+/* Tiles */
+
+static terrane_tile tile_of(terrane_column column) {
+    return (terrane_tile){0, column.x, column.z};
+}
+
+static held_tile *find_tile(const mirror *view, terrane_tile tile) {
+    return id_map_get(&view->tiles, terrane_tile_key(tile));
+}
+
+static held_tile *find_or_add_tile(mirror *view, terrane_tile tile) {
+    held_tile *held = find_tile(view, tile);
+    if (held == NULL) {
+        held = memory_zeroed(1, sizeof *held);
+        held->tile = tile;
+        id_map_put(&view->tiles, terrane_tile_key(tile), held);
+    }
+    return held;
+}
+
+static void show_if_whole(const mirror *view, held_tile *held) {
+    const bool whole = held->ground != NULL && (held->tile.level > 0 || held->cell_state == CELL_COMPLETE);
+    if (whole && view->shows_tiles && !held->shown) {
+        held->shown = true;
+        CALL_BACK(view->callbacks, tile_added, held->tile);
+    }
+}
+
+static void hide(const mirror *view, held_tile *held) {
+    if (held->shown) {
+        held->shown = false;
+        CALL_BACK(view->callbacks, tile_removed, held->tile);
+    }
+}
+
+static void forget_if_empty(mirror *view, held_tile *held) {
+    if (held->ground == NULL && held->cell_state == CELL_ABSENT) {
+        free(id_map_remove(&view->tiles, terrane_tile_key(held->tile)));
+    }
+}
+
+static void replace_ground(mirror *view, held_tile *held, terrane_ground *ground) {
+    hide(view, held);
+    terrane_ground_destroy(held->ground);
+    held->ground = ground;
+    show_if_whole(view, held);
+}
+
+void mirror_show_tiles(mirror *view) {
+    view->shows_tiles = true;
+    size_t cursor = 0;
+    for (held_tile *held; (held = id_map_next(&view->tiles, &cursor)) != NULL;) {
+        show_if_whole(view, held);
+    }
+}
+
+void mirror_put_ground(mirror *view, terrane_ground *ground) {
+    replace_ground(view, find_or_add_tile(view, ground->tile), ground);
+}
+
+void mirror_drop_ground(mirror *view, terrane_tile tile) {
+    held_tile *held = find_tile(view, tile);
+    if (held != NULL) {
+        replace_ground(view, held, NULL);
+        forget_if_empty(view, held);
+    }
+}
+
+void mirror_open_cell(mirror *view, terrane_column column) {
+    held_tile *cell = find_or_add_tile(view, tile_of(column));
+    if (cell->cell_state == CELL_ABSENT) {
+        cell->cell_state = CELL_ARRIVING;
+    }
+}
+
+void mirror_complete_cell(mirror *view, terrane_column column) {
+    held_tile *cell = find_or_add_tile(view, tile_of(column));
+    cell->cell_state = CELL_COMPLETE;
+    show_if_whole(view, cell);
+}
+
+static void empty_cell(mirror *view, held_tile *cell) {
+    hide(view, cell);
+    while (cell->objects.count > 0) {
+        mirror_remove_object(view, cell->objects.items[cell->objects.count - 1]->shown.id);
+    }
+    array_free(&cell->objects);
+    array_free(&cell->slots);
+    cell->cell_state = CELL_ABSENT;
+}
+
+void mirror_drop_cell(mirror *view, terrane_column column) {
+    held_tile *cell = find_tile(view, tile_of(column));
+    if (cell != NULL) {
+        empty_cell(view, cell);
+        forget_if_empty(view, cell);
+    }
+}
+
+void mirror_clear(mirror *view) {
+    view->shows_tiles = false;
+    size_t cursor = 0;
+    for (held_tile *held; (held = id_map_next(&view->tiles, &cursor)) != NULL;) {
+        empty_cell(view, held);
+        replace_ground(view, held, NULL);
+    }
+    cursor = 0;
+    for (held_tile *held; (held = id_map_next(&view->tiles, &cursor)) != NULL;) {
+        free(held);
+    }
+    id_map_free(&view->tiles);
+    cursor = 0;
+    const terrane_object *player = mirror_next_object(view, &cursor);
+    if (player != NULL) {
+        mirror_remove_object(view, player->id);
+    }
+    assert(view->objects.count == 0);
+    id_map_free(&view->objects);
+}
+
+const terrane_ground *mirror_ground(const mirror *view, terrane_tile tile) {
+    const held_tile *held = find_tile(view, tile);
+    return held != NULL && held->shown ? held->ground : NULL;
+}
+
+const terrane_ground *mirror_next_ground(const mirror *view, size_t *cursor) {
+    for (const held_tile *held; (held = id_map_next(&view->tiles, cursor)) != NULL;) {
+        if (held->shown) {
+            return held->ground;
+        }
+    }
+    return NULL;
+}
+
+const terrane_ground *mirror_ground_to_walk_on(const mirror *view, terrane_column column) {
+    const held_tile *held = find_tile(view, tile_of(column));
+    return held == NULL ? NULL : held->ground;
+}
+
+/* Objects */
+
+static held_object *slot_holder(const held_tile *cell, uint16_t slot) {
+    return cell != NULL && slot < cell->slots.count ? cell->slots.items[slot] : NULL;
+}
+
+static void enter_cell(held_object *held, held_tile *cell) {
+    held->cell = cell;
+    held->index_in_cell = (uint32_t)cell->objects.count;
+    array_push(&cell->objects, held);
+    if (held->shown.moving) {
+        while (cell->slots.count <= held->slot) {
+            array_push(&cell->slots, NULL);
+        }
+        cell->slots.items[held->slot] = held;
+    }
+}
+
+static void leave_cell(held_object *held) {
+    held_tile *cell = held->cell;
+    if (cell == NULL) {
+        return;
+    }
+    if (slot_holder(cell, held->slot) == held) {
+        cell->slots.items[held->slot] = NULL;
+    }
+    cell->objects.items[cell->objects.count - 1]->index_in_cell = held->index_in_cell;
+    array_swap_remove(&cell->objects, held->index_in_cell);
+    held->cell = NULL;
+}
+
+static void free_name_and_props(const held_object *held) {
+    wire_object_free(&(wire_object){.name = held->shown.name, .props = held->props, .prop_count = held->prop_count});
+}
+
+static void store(mirror *view, wire_object *state, const terrane_kind *kind, held_tile *cell) {
+    held_object *held = id_map_get(&view->objects, state->id);
+    const bool is_new = held == NULL;
+    if (is_new) {
+        held = memory_zeroed(1, sizeof *held);
+        id_map_put(&view->objects, state->id, held);
+    }
+    leave_cell(held);
+    free_name_and_props(held);
+    *held = (held_object){
+        .shown = {state->id, kind, state->name, state->position, state->rotation, state->scale, state->moving},
+        .props = state->props,
+        .prop_count = (uint8_t)state->prop_count,
+        .slot = state->slot,
+        .tick = state->tick,
+    };
+    *state = (wire_object){0};
+    if (cell != NULL) {
+        enter_cell(held, cell);
+    }
+    if (is_new) {
+        CALL_BACK(view->callbacks, object_added, &held->shown);
+    } else {
+        CALL_BACK(view->callbacks, object_changed, &held->shown);
+    }
+}
+
+void mirror_put_object(mirror *view, wire_object *state, const terrane_kind *kind) {
+    held_tile *cell = find_tile(view, tile_of(terrane_position_column(state->position)));
+    if (cell == NULL || cell->cell_state == CELL_ABSENT) {
+        mirror_remove_object(view, state->id); /* No drop_cell would ever free it. */
+        return;
+    }
+    /* A resent message can arrive after snapshots that are newer, and must not pull the mover back. */
+    const held_object *holder = state->moving ? slot_holder(cell, state->slot) : NULL;
+    if (holder != NULL && holder->shown.id == state->id && holder->tick > state->tick) {
+        state->position = holder->shown.position;
+        state->rotation.yaw = holder->shown.rotation.yaw;
+        state->tick = holder->tick;
+    }
+    store(view, state, kind, cell);
+}
+
+void mirror_put_player(mirror *view, wire_object *state, const terrane_kind *kind, terrane_body body) {
+    state->position = body.position;
+    state->rotation.yaw = body.yaw;
+    store(view, state, kind, NULL);
+}
+
+void mirror_remove_object(mirror *view, terrane_id id) {
+    held_object *held = id_map_remove(&view->objects, id);
+    if (held != NULL) {
+        leave_cell(held);
+        CALL_BACK(view->callbacks, object_removed, &held->shown);
+        free_name_and_props(held);
+        free(held);
+    }
+}
+
+static void move_to(const mirror *view, terrane_object *object, terrane_body body) {
+    if (!terrane_position_equal(object->position, body.position) || object->rotation.yaw != body.yaw) {
+        object->position = body.position;
+        object->rotation.yaw = body.yaw;
+        CALL_BACK(view->callbacks, object_changed, object);
+    }
+}
+
+void mirror_move_player(mirror *view, terrane_id id, terrane_body body) {
+    held_object *held = id_map_get(&view->objects, id);
+    if (held != NULL) {
+        move_to(view, &held->shown, body);
+    }
+}
+
+void mirror_apply_mover(mirror *view, terrane_column column, snapshot_mover mover, uint64_t tick) {
+    held_object *held = slot_holder(find_tile(view, tile_of(column)), mover.slot);
+    if (held == NULL || tick <= held->tick) {
+        return; /* The record is ahead of its object, or is about the slot's earlier holder. */
+    }
+    held->tick = tick;
+    const int64_t last_y_units = terrane_position_units(held->shown.position).y;
+    move_to(view, &held->shown, snapshot_record_decode(mover.record, column, held->cell->ground, last_y_units));
+}
+
+const terrane_object *mirror_object(const mirror *view, terrane_id id) {
+    return id_map_get(&view->objects, id);
+}
+
+const terrane_object *mirror_next_object(const mirror *view, size_t *cursor) {
+    return id_map_next(&view->objects, cursor);
+}
+
+static const terrane_prop *find_declared(const terrane_kind *kind, const char *name) {
+    for (uint32_t i = 0; i < kind->prop_count; i++) {
+        if (strcmp(kind->props[i].name, name) == 0) {
+            return &kind->props[i];
+        }
+    }
+    return NULL;
+}
+
+terrane_value mirror_prop(const terrane_object *object, const char *name, int64_t now_us) {
+    const held_object *held = (const held_object *)object;
+    const terrane_prop *declared = find_declared(object->kind, name);
+    if (declared == NULL) {
+        return terrane_nil();
+    }
+    for (size_t i = 0; i < held->prop_count; i++) {
+        const wire_prop *prop = &held->props[i];
+        if (prop->number == declared->number) {
+            return terrane_rate_apply(&declared->rate, prop->value, prop->since_us, now_us);
+        }
+    }
+    return declared->restricted ? terrane_nil() : declared->initial;
+}

@@ -1,0 +1,176 @@
+/* What each message from the server does to the client. A function that returns false has found the server at fault. */
+#include "client/state.h"
+
+static void note_tick(terrane_client *client, uint64_t tick) {
+    if (tick > client->tick) {
+        client->tick = tick;
+    }
+}
+
+static bool take_welcome(terrane_client *client, wire_welcome *welcome) {
+    if (client->login != LOGIN_ASKED) {
+        return false;
+    }
+    const wire_welcome earlier = client->welcome;
+    client->welcome = *welcome;
+    *welcome = earlier; /* Freed with the message. */
+    client->login = LOGIN_WELCOMED;
+    client->tick = 0; /* The server may have started again. */
+    return true;
+}
+
+static bool take_own_state(terrane_client *client, const wire_own_state *state) {
+    const prediction_verdict verdict = prediction_confirm(&client->path, state);
+    if (verdict == PREDICTION_IMPOSSIBLE) {
+        return false;
+    }
+    note_tick(client, state->tick);
+    client->stats.corrections += verdict == PREDICTION_CORRECTED;
+    client_predict(client);
+    mirror_move_player(&client->view, client->welcome.player, client->path.confirmed.body);
+    if (verdict == PREDICTION_TELEPORTED) {
+        client_follow_with_origin(client); /* Before the new place's objects are drawn from the old origin. */
+        if (client->callbacks.teleported != NULL) {
+            client->callbacks.teleported(client->callbacks.context);
+        }
+    }
+    return true;
+}
+
+static bool take_self(terrane_client *client, const wire_self *self) {
+    if (client->state == TERRANE_PLAYING) {
+        /* The inputs that it confirms are judged by what was predicted under the old move def. */
+        if (!take_own_state(client, &self->state)) {
+            return false;
+        }
+        prediction_set_move(&client->path, self->move);
+        client_predict(client);
+        return true;
+    }
+    client->path = (prediction){.confirmed = self->state, .move = self->move};
+    note_tick(client, self->state.tick);
+    client_start_playing(client);
+    return true;
+}
+
+typedef struct {
+    terrane_client *client;
+    uint64_t tick;
+} snapshot_context;
+
+static void take_mover(void *context, terrane_column column, snapshot_mover mover) {
+    const snapshot_context *from = context;
+    from->client->stats.mover_updates++;
+    mirror_apply_mover(&from->client->view, column, mover, from->tick);
+}
+
+static bool take_snapshot(terrane_client *client, const wire_snapshot *snapshot) {
+    client->stats.snapshots++;
+    client->stats.mover_bytes += snapshot->movers.size;
+    return take_own_state(client, &snapshot->state) &&
+           snapshot_read(snapshot, take_mover, &(snapshot_context){client, snapshot->state.tick});
+}
+
+static void take_reply(terrane_client *client, const wire_reply *answer) {
+    if (requests_remove(&client->requests, answer->request)) {
+        const terrane_reply reply = {answer->request, answer->ok ? TERRANE_DONE : TERRANE_REFUSED, answer->result};
+        CALL_BACK(&client->callbacks, replied, &reply);
+    }
+}
+
+static bool take_object(terrane_client *client, wire_object *state) {
+    const terrane_world *world = &client->welcome.world;
+    if (state->kind >= world->kind_count) {
+        return false;
+    }
+    if (state->id == client->welcome.player) {
+        mirror_put_player(&client->view, state, &world->kinds[state->kind], client->path.confirmed.body);
+    } else {
+        mirror_put_object(&client->view, state, &world->kinds[state->kind]);
+    }
+    return true;
+}
+
+static bool take_cell(terrane_client *client, wire_cell *cell) {
+    mirror_open_cell(&client->view, cell->column);
+    for (size_t i = 0; i < cell->object_count; i++) {
+        if (!take_object(client, &cell->objects[i])) {
+            return false;
+        }
+    }
+    if (cell->last) {
+        mirror_complete_cell(&client->view, cell->column);
+    }
+    return true;
+}
+
+static bool take_once_welcomed(terrane_client *client, wire_server_message *message) {
+    switch (message->type) {
+    case WIRE_CLOCK:
+        client->clock = message->as.clock;
+        note_tick(client, client->clock.tick);
+        return true;
+    case WIRE_SELF:
+        return take_self(client, &message->as.self);
+    case WIRE_REPLY:
+        take_reply(client, &message->as.reply);
+        return true;
+    case WIRE_EVENT:
+        CALL_BACK(&client->callbacks, event, message->as.event.name, message->as.event.data);
+        return true;
+    case WIRE_CELL:
+        return take_cell(client, &message->as.cell);
+    case WIRE_DROP_CELL:
+        mirror_drop_cell(&client->view, message->as.drop_cell);
+        return true;
+    case WIRE_OBJECT:
+        return take_object(client, &message->as.object);
+    case WIRE_GONE:
+        if (message->as.gone != client->welcome.player) {
+            mirror_remove_object(&client->view, message->as.gone);
+        }
+        return true;
+    default:
+        return false;
+    }
+}
+
+/* Ground and snapshots have channels of their own, so they can overtake the welcome. */
+static bool take_message(terrane_client *client, wire_server_message *message) {
+    switch (message->type) {
+    case WIRE_UNKNOWN:
+        return true;
+    case WIRE_WELCOME:
+        return take_welcome(client, &message->as.welcome);
+    case WIRE_REFUSE:
+        client_end_connection(client, message->as.refuse.reason, message->as.refuse.text);
+        return true;
+    case WIRE_GROUND:
+        mirror_put_ground(&client->view, message->as.ground);
+        message->as.ground = NULL;
+        return true;
+    case WIRE_DROP_GROUND:
+        mirror_drop_ground(&client->view, message->as.drop_ground);
+        return true;
+    case WIRE_SNAPSHOT:
+        return client->state != TERRANE_PLAYING || take_snapshot(client, &message->as.snapshot);
+    default:
+        return client->login == LOGIN_WELCOMED && take_once_welcomed(client, message);
+    }
+}
+
+void client_take_packet(terrane_client *client, slice packet) {
+    client->stats.messages_received++;
+    client->stats.bytes_received += packet.size;
+    wire_server_message message;
+    if (!wire_decode_server(&client->reader, packet, &message)) {
+        client_end_connection(client, TERRANE_REASON_BAD_SERVER, NULL);
+        return;
+    }
+    client->stats.ground_bytes += message.type == WIRE_GROUND ? packet.size : 0;
+    client->stats.cell_bytes += message.type == WIRE_CELL ? packet.size : 0;
+    if (!take_message(client, &message)) {
+        client_end_connection(client, TERRANE_REASON_BAD_SERVER, NULL);
+    }
+    wire_server_message_free(&message);
+}

@@ -1,0 +1,45 @@
+/* The client as its own files see it. */
+#ifndef CLIENT_STATE_H
+#define CLIENT_STATE_H
+
+#include "client/connection.h"
+#include "client/mirror.h"
+#include "client/prediction.h"
+#include "client/requests.h"
+
+struct terrane_client {
+    terrane_client_callbacks callbacks;
+    wire_hello hello;
+    int64_t rebase_radius_units;
+
+    connection line;
+    unpacker reader;
+    int64_t now_us; /* Of the latest update. */
+    terrane_client_state state;
+    terrane_reason reason;
+    char *reason_text; /* The server's, or NULL. */
+
+    /* Of this connection, or of the last one while there is none. */
+    enum { LOGIN_NONE, LOGIN_ASKED, LOGIN_WELCOMED } login;
+    wire_welcome welcome;
+    wire_clock clock;
+    uint64_t tick;
+    mirror view;
+    prediction path;
+    int64_t inputs_sent_us;
+
+    request_list requests;
+    bool missed_a_welcome; /* Which may have said that the requests' numbers no longer count. */
+    terrane_position origin;
+    terrane_client_stats stats;
+};
+
+void client_send(terrane_client *client, wire_channel channel, slice message);
+void client_predict(terrane_client *client);
+void client_follow_with_origin(terrane_client *client);
+void client_start_playing(terrane_client *client);
+void client_end_connection(terrane_client *client, terrane_reason reason, const char *text); /* `text` may be NULL. */
+
+void client_take_packet(terrane_client *client, slice packet);
+
+#endif
