@@ -26,6 +26,12 @@ static int64_t step_within(int64_t from, int64_t step, int64_t min, int64_t max)
     return integer_clamp(from + step, integer_min(min, from), integer_max(max, from));
 }
 
+bool terrane_bounds_touch(terrane_bounds bounds, terrane_tile tile) {
+    const int64_t size_units = terrane_tile_size_m(tile.level) * TERRANE_UNITS_PER_M;
+    const int64_t x = tile.x * size_units, z = tile.z * size_units;
+    return x <= bounds.max_x && x + size_units > bounds.min_x && z <= bounds.max_z && z + size_units > bounds.min_z;
+}
+
 terrane_status terrane_move(terrane_body *body, const terrane_move_def *def, terrane_input input,
                             const terrane_scene *scene) {
     assert(def->speed_units >= 0);

@@ -103,7 +103,9 @@ static size_t missing_tiles_of_level(const terrane_client *client, int32_t level
     size_t missing = 0;
     for (terrane_tile tile = first; tile.z <= last.z; tile.z++) {
         for (tile.x = first.x; tile.x <= last.x; tile.x++) {
-            missing += mirror_ground(&client->view, tile) == NULL && terrane_tile_wanted(tile, viewer, radius_m, false);
+            missing += mirror_ground(&client->view, tile) == NULL &&
+                       terrane_tile_wanted(tile, viewer, radius_m, false) &&
+                       terrane_bounds_touch(client->welcome.world.bounds, tile);
         }
     }
     return missing;

@@ -69,12 +69,6 @@ void subscriptions_free(stream *s, viewer *v) {
     array_free(&v->cells);
 }
 
-static bool is_in_bounds(terrane_tile tile, const terrane_bounds *bounds) {
-    const int64_t size_units = terrane_tile_size_m(tile.level) * TERRANE_UNITS_PER_M;
-    const int64_t x = tile.x * size_units, z = tile.z * size_units;
-    return x <= bounds->max_x && x + size_units > bounds->min_x && z <= bounds->max_z && z + size_units > bounds->min_z;
-}
-
 static bool is_fast(const viewer *v) {
     return v->lead.x != 0 || v->lead.z != 0;
 }
@@ -123,7 +117,7 @@ static void take_up_wanted(stream *s, viewer *v, int32_t level) {
     terrane_tile_range(level, at, radius_m + terrane_tile_margin_m(level) + lead_m, &first, &last);
     for (terrane_tile tile = first; tile.z <= last.z; tile.z++) {
         for (tile.x = first.x; tile.x <= last.x; tile.x++) {
-            if (subscriptions_find(v, tile) || !is_in_bounds(tile, &s->known.description.bounds)) {
+            if (subscriptions_find(v, tile) || !terrane_bounds_touch(s->known.description.bounds, tile)) {
                 continue;
             }
             const bool wanted = terrane_tile_wanted(tile, at, radius_m, false);

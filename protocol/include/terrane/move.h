@@ -29,6 +29,9 @@ typedef struct {
     int64_t min_x, min_z, max_x, max_z;
 } terrane_bounds;
 
+/* Whether any of the tile is inside. A server sends no other tile. */
+bool terrane_bounds_touch(terrane_bounds bounds, terrane_tile tile);
+
 /* What a body moves through. */
 typedef struct {
     void *context;
