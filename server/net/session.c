@@ -5,16 +5,18 @@
 
 #include "account.h"
 #include "log.h"
+#include "packet_list.h"
 
 struct session {
     session_host *host;
     transport_peer peer;
-    wire_hello hello; /* Its account is empty until it has been accepted. */
-    player *who;      /* From the hello until the world or the client ends the login. */
-    viewer *sight;    /* Once it has joined. */
-    bool playing;     /* It has been sent the welcome. */
+    char account[ACCOUNT_MAX_BYTES + 1]; /* Empty until its hello is accepted. */
+    player *who;                         /* From the hello until the world or the client ends the login. */
+    viewer *sight;                       /* From the hello on. */
+    bool joined;
+    bool playing; /* It has been sent the welcome. */
     uint32_t silent_ticks, packet_allowance;
-    ARRAY(buffer) held_replies;
+    packet_list held_replies;
     terrane_reason ending;
     char *ending_text;
 };
@@ -62,26 +64,20 @@ static void send_bounded(void *context, wire_channel channel, slice packet) {
 }
 
 /* Also when the session is over: what was done should be confirmed if it can be. */
-static void release_replies(session *client, bool connected) {
+static void send_held_replies(session *client) {
     for (size_t i = 0; i < client->held_replies.count; i++) {
-        if (connected) {
-            transmit(client, WIRE_CONTROL, buffer_slice(&client->held_replies.items[i]));
-        }
-        buffer_free(&client->held_replies.items[i]);
+        transmit(client, WIRE_CONTROL, buffer_slice(&client->held_replies.items[i]));
     }
-    array_free(&client->held_replies);
+    packet_list_free(&client->held_replies);
 }
 
 /* What the world says */
 
 static void joined(void *context, bool resumed) {
     session *client = context;
-    viewer_def def = {.who = client->who,
-                      .resumed = resumed,
-                      .out = {.context = client, .send = send_bounded, .unacknowledged = unacknowledged}};
-    memcpy(def.radius_m, client->hello.radius_m, sizeof(def.radius_m));
-    client->sight = stream_add_viewer(client->host->sights, &def);
-    log_info("%s joined", client->hello.account);
+    client->joined = true;
+    stream_start_viewer(client->sight, client->who, resumed);
+    log_info("%s joined", client->account);
 }
 
 /* A client that is told "done" should already see the effect, so a reply waits for changes that are yet to be sent. */
@@ -127,7 +123,11 @@ static void take_hello(session *client, const wire_hello *hello) {
         session_end(client, TERRANE_REASON_FULL, why.text);
         return;
     }
-    client->hello = *hello;
+    memcpy(client->account, hello->account, sizeof(client->account));
+    viewer_def def = {.player_id = id,
+                      .out = {.context = client, .send = send_bounded, .unacknowledged = unacknowledged}};
+    memcpy(def.radius_m, hello->radius_m, sizeof(def.radius_m));
+    client->sight = stream_add_viewer(host->sights, &def);
     id_map_put(&host->by_account, id, client);
     const player_listener listener = {.context = client, .joined = joined, .replied = replied, .ended = ended};
     client->who = player_join(host->def.w, hello->account, hello->instance, listener);
@@ -191,8 +191,8 @@ void session_receive(session *client, uint8_t channel, slice packet) {
 }
 
 void session_finish_tick(session *client) {
-    client->playing = client->sight != NULL;
-    release_replies(client, true);
+    client->playing = client->joined;
+    send_held_replies(client);
     client->packet_allowance += NET_PACKETS_PER_TICK;
     if (client->packet_allowance > NET_PACKET_BURST) {
         client->packet_allowance = NET_PACKET_BURST;
@@ -213,10 +213,10 @@ static void refuse(session *client) {
 void session_close(session *client, bool connected) {
     session_host *host = client->host;
     assert(!connected || session_is_over(client));
-    const char *account = client->hello.account;
+    const char *account = client->account;
     if (session_is_over(client)) {
         log_info("%s was disconnected: %s", *account ? account : "a client", client->ending_text);
-    } else if (client->sight) {
+    } else if (client->joined) {
         log_info("%s left", account);
     }
     if (client->sight) {
@@ -228,10 +228,11 @@ void session_close(session *client, bool connected) {
     if (*account && id_map_get(&host->by_account, id_player(account)) == client) {
         id_map_remove(&host->by_account, id_player(account));
     }
-    release_replies(client, connected);
     if (connected) {
+        send_held_replies(client);
         refuse(client);
     }
+    packet_list_free(&client->held_replies);
     free(client->ending_text);
     free(client);
 }

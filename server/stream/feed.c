@@ -54,13 +54,6 @@ static void leave_queue(feed_set *feeds, feed *shared) {
     }
 }
 
-void chunk_list_free(chunk_list *chunks) {
-    for (size_t i = 0; i < chunks->count; i++) {
-        buffer_free(&chunks->items[i]);
-    }
-    array_free(chunks);
-}
-
 void feed_release(feed_set *feeds, feed *shared) {
     if (--shared->holders > 0) {
         return;
@@ -72,18 +65,17 @@ void feed_release(feed_set *feeds, feed *shared) {
     leave_queue(feeds, shared);
     id_map_remove(&feeds->by_key, terrane_tile_key(shared->tile));
     buffer_free(&shared->ground);
-    chunk_list_free(&shared->chunks);
+    packet_list_free(&shared->chunks);
     array_free(&shared->audience);
     array_free(&shared->slots);
     array_free(&shared->samples);
     free(shared);
 }
 
-/* The message is kept for as long as the tile is in view, so it gives back the room that encoding needed. */
 static buffer encode_ground(const terrane_ground *ground) {
     buffer roomy = {0};
     wire_encode_ground(&roomy, ground);
-    const buffer exact = {.data = memory_copy(roomy.data, roomy.size), .size = roomy.size, .capacity = roomy.size};
+    const buffer exact = packet_copy(&roomy);
     buffer_free(&roomy);
     return exact;
 }

@@ -4,6 +4,7 @@
 
 #include <sys/queue.h>
 
+#include "packet_list.h"
 #include "support/id_map.h"
 #include "wire/snapshot.h"
 #include "world.h"
@@ -33,8 +34,6 @@ typedef struct {
     int32_t x, z;
 } mover_sample;
 
-typedef ARRAY(buffer) chunk_list;
-
 typedef struct feed {
     terrane_tile tile;
     uint32_t holders;
@@ -47,7 +46,7 @@ typedef struct feed {
 
     /* Level 0 */
     ARRAY(struct subscription *) audience; /* Those who have been sent its objects. */
-    chunk_list chunks;                     /* Its objects with their open props, or empty after a change. */
+    packet_list chunks;                    /* Its objects with their open props, or empty after a change. */
     ARRAY(mover_slot) slots;
     ARRAY(mover_sample) samples; /* Of this tick, by rising slot. */
     bool stirring;               /* It is among the stream's cells that have movers. */
@@ -72,7 +71,5 @@ terrane_column feed_column(const feed *cell);
 /* Whether its ground is ready. If not, a far tile joins a queue: the urgent one is served first. */
 bool feed_prepare(feed_set *feeds, feed *shared, bool urgent);
 void feed_start_jobs(feed_set *feeds);
-
-void chunk_list_free(chunk_list *chunks);
 
 #endif

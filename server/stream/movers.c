@@ -124,5 +124,5 @@ void movers_forget_cell(stream *s, feed *cell) {
     array_swap_remove(&s->stirring, index);
     cell->stirring = false;
     cell->samples.count = 0;
-    chunk_list_free(&cell->chunks);
+    packet_list_free(&cell->chunks);
 }

@@ -43,7 +43,7 @@ static int compare_ids(const void *left, const void *right) {
 }
 
 /* As the viewer in `seat` sees the cell, or as anybody does if that is NULL. */
-static chunk_list encode_cell(const stream *s, terrane_column column, const world_cell *cell, subscription *seat) {
+static packet_list encode_cell(const stream *s, terrane_column column, const world_cell *cell, subscription *seat) {
     size_t prop_count = 0, count = 0;
     for (size_t i = 0; i < cell->object_count; i++) {
         prop_count += object_kind(cell->objects[i])->prop_count;
@@ -65,13 +65,13 @@ static chunk_list encode_cell(const stream *s, terrane_column column, const worl
     }
     qsort(objects, count, sizeof(*objects), compare_ids);
 
-    chunk_list chunks = {0};
+    packet_list chunks = {0};
     buffer roomy = {0};
     size_t done = 0;
     do {
         roomy.size = 0;
         done += wire_encode_cell(&roomy, column, objects + done, count - done);
-        array_push(&chunks, (buffer){memory_copy(roomy.data, roomy.size), roomy.size, roomy.size});
+        array_push(&chunks, packet_copy(&roomy));
     } while (done < count);
     buffer_free(&roomy);
     free(props);
@@ -88,12 +88,6 @@ static bool sees_as_anybody(const stream *s, const viewer *v, const world_cell *
     return true;
 }
 
-static void send_chunks(const viewer *v, const chunk_list *chunks) {
-    for (size_t i = 0; i < chunks->count; i++) {
-        viewer_send(v, WIRE_CONTROL, &chunks->items[i]);
-    }
-}
-
 void objects_send_cell(stream *s, subscription *seat) {
     feed *shared = seat->shared;
     world_cell cell = {0};
@@ -104,11 +98,11 @@ void objects_send_cell(stream *s, subscription *seat) {
         if (shared->chunks.count == 0) {
             shared->chunks = encode_cell(s, feed_column(shared), &cell, NULL);
         }
-        send_chunks(seat->owner, &shared->chunks);
+        viewer_send_all(seat->owner, &shared->chunks);
     } else {
-        chunk_list own = encode_cell(s, feed_column(shared), &cell, seat);
-        send_chunks(seat->owner, &own);
-        chunk_list_free(&own);
+        packet_list own = encode_cell(s, feed_column(shared), &cell, seat);
+        viewer_send_all(seat->owner, &own);
+        packet_list_free(&own);
     }
 }
 
@@ -151,7 +145,7 @@ static void tell_audience(stream *s, const feed *cell, const object *thing, bool
 }
 
 void objects_send_rest(stream *s, feed *cell, const object *thing) {
-    chunk_list_free(&cell->chunks);
+    packet_list_free(&cell->chunks);
     tell_audience(s, cell, thing, true, 0);
 }
 
@@ -170,7 +164,7 @@ static void tell_of_leaving(stream *s, const feed *from, const feed *to, terrane
 
 static void tell_owner(stream *s, const world_change *change) {
     viewer *v = id_map_get(&s->viewers_by_id, object_id(change->thing));
-    if (!v) {
+    if (!v || !v->welcomed) {
         return;
     }
     v->teleported |= change->placed;
@@ -187,7 +181,7 @@ static void send_change(stream *s, const world_change *change) {
         change->was_in_cell && change->is_in_cell && change->from.x == change->to.x && change->from.z == change->to.z;
     feed *from = change->was_in_cell && !stays ? feed_of_column(&s->feeds, change->from) : NULL;
     if (from) {
-        chunk_list_free(&from->chunks);
+        packet_list_free(&from->chunks);
         tell_of_leaving(s, from, to, object_id(change->thing));
     }
     if (change->placed || change->props_set) {
@@ -197,7 +191,7 @@ static void send_change(stream *s, const world_change *change) {
     if (!to) {
         return;
     }
-    chunk_list_free(&to->chunks);
+    packet_list_free(&to->chunks);
     const bool news_to_all = !stays || change->placed || movement_is_news ||
                              (change->props_set & catalog_open_props(&s->known, change->thing));
     if (news_to_all || change->props_set) {

@@ -56,18 +56,26 @@ static void grant_radii(const int32_t allowed_m[TERRANE_LEVELS], int32_t radius_
 viewer *stream_add_viewer(stream *s, const viewer_def *def) {
     viewer *v = memory_zeroed(1, sizeof(*v));
     v->def = *def;
+    v->id = def->player_id;
     v->index = s->viewers.count;
     grant_radii(s->known.description.radius_m, v->def.radius_m);
     for (int level = 0; level < TERRANE_LEVELS; level++) {
         v->surveys[level].slack_units = -1;
     }
     array_push(&s->viewers, v);
+    id_map_put(&s->viewers_by_id, v->id, v); /* A login that this one replaces may not be removed yet. */
     return v;
+}
+
+void stream_start_viewer(viewer *v, const player *who, bool resumed) {
+    v->who = who;
+    v->resumed = resumed;
 }
 
 void stream_remove_viewer(stream *s, viewer *v) {
     subscriptions_free(s, v);
-    if (v->welcomed) {
+    packet_list_free(&v->early_events);
+    if (id_map_get(&s->viewers_by_id, v->id) == v) {
         id_map_remove(&s->viewers_by_id, v->id);
     }
     s->viewers.items[s->viewers.count - 1]->index = v->index;
@@ -101,21 +109,20 @@ static void follow_clock(stream *s) {
 }
 
 static void welcome(stream *s, viewer *v) {
-    const player_view view = player_get_view(v->def.who);
-    v->id = object_id(view.thing);
+    const player_view view = player_get_view(v->who);
     v->own = (wire_own_state){.tick = s->clock.tick, .last_input = view.last_input, .body = view.body};
     v->move = view.move;
     v->welcomed = true;
-    assert(!id_map_get(&s->viewers_by_id, v->id));
-    id_map_put(&s->viewers_by_id, v->id, v);
 
-    wire_welcome message = {.world = s->known.description, .player = v->id, .resumed = v->def.resumed};
+    wire_welcome message = {.world = s->known.description, .player = v->id, .resumed = v->resumed};
     memcpy(message.world.radius_m, v->def.radius_m, sizeof(message.world.radius_m));
     wire_encode_welcome(stream_new_packet(s), &message);
     viewer_send(v, WIRE_CONTROL, &s->packet);
     send_clock(s, v);
     send_self(s, v);
     objects_send_own(s, v, view.thing);
+    viewer_send_all(v, &v->early_events);
+    packet_list_free(&v->early_events);
 }
 
 static void follow_heading(viewer *v, const player_view *view, uint64_t tick) {
@@ -135,7 +142,7 @@ static void follow_heading(viewer *v, const player_view *view, uint64_t tick) {
 }
 
 static void follow_player(stream *s, viewer *v) {
-    const player_view view = player_get_view(v->def.who);
+    const player_view view = player_get_view(v->who);
     follow_heading(v, &view, s->clock.tick);
     v->own = (wire_own_state){.tick = s->clock.tick,
                               .last_input = view.last_input,
@@ -157,15 +164,17 @@ static bool is_in_area(const viewer *v, const world_event *event) {
 static void send_event(stream *s, const world_event *event) {
     wire_encode_event(stream_new_packet(s), &(wire_event){.name = event->name, .data = event->data});
     if (event->to == EVENT_TO_PLAYER) {
-        const viewer *v = id_map_get(&s->viewers_by_id, event->player_id);
-        if (v) {
+        viewer *v = id_map_get(&s->viewers_by_id, event->player_id);
+        if (v && v->welcomed) {
             viewer_send(v, WIRE_CONTROL, &s->packet);
+        } else if (v && v->early_events.count < STREAM_MAX_EARLY_EVENTS) {
+            array_push(&v->early_events, packet_copy(&s->packet));
         }
         return;
     }
     for (size_t i = 0; i < s->viewers.count; i++) {
         const viewer *v = s->viewers.items[i];
-        if (event->to == EVENT_TO_ALL || is_in_area(v, event)) {
+        if (v->welcomed && (event->to == EVENT_TO_ALL || is_in_area(v, event))) {
             viewer_send(v, WIRE_CONTROL, &s->packet);
         }
     }
@@ -178,6 +187,9 @@ void stream_send_tick(stream *s) {
     movers_sample(s);
     for (size_t i = 0; i < s->viewers.count; i++) {
         viewer *v = s->viewers.items[i];
+        if (!v->who) {
+            continue;
+        }
         if (v->welcomed) {
             follow_player(s, v);
         } else {

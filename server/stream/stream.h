@@ -12,6 +12,8 @@
 /* The least radius of level 0. It covers the 3 x 3 cells that a body needs in order to move. */
 #define STREAM_MIN_NEAR_RADIUS_M 192
 
+#define STREAM_MAX_EARLY_EVENTS TXN_MAX_EVENTS
+
 typedef struct stream stream;
 typedef struct viewer viewer;
 
@@ -35,14 +37,18 @@ typedef struct {
 } outlet;
 
 typedef struct {
-    const player *who; /* Has joined. Once it has left, remove the viewer before the next tick. */
-    bool resumed;
+    terrane_id player_id;
     int32_t radius_m[TERRANE_LEVELS]; /* As in the hello. */
     outlet out;
 } viewer_def;
 
-/* Sends nothing and touches no cell: the next tick starts with the welcome. */
+/* For a login that has begun. The rules greet a player before the login is durable, so up to STREAM_MAX_EARLY_EVENTS
+ * that are sent to the player are kept for after the welcome. */
 viewer *stream_add_viewer(stream *s, const viewer_def *def);
+
+/* The player has joined, and the next tick starts with the welcome. Remove the viewer before the first tick after the
+ * player has left. */
+void stream_start_viewer(viewer *v, const player *who, bool resumed);
 void stream_remove_viewer(stream *s, viewer *v);
 
 #endif

@@ -28,8 +28,10 @@ typedef struct {
 struct viewer {
     viewer_def def; /* With the radii as granted. */
     terrane_id id;
-    size_t index; /* In the stream's list. */
-    bool welcomed;
+    size_t index;      /* In the stream's list. */
+    const player *who; /* NULL until it has joined. */
+    bool resumed, welcomed;
+    packet_list early_events;
 
     /* Its own player, as of this tick. */
     wire_own_state own;
@@ -73,6 +75,12 @@ struct stream {
 
 static inline void viewer_send(const viewer *v, wire_channel channel, const buffer *packet) {
     v->def.out.send(v->def.out.context, channel, buffer_slice(packet));
+}
+
+static inline void viewer_send_all(const viewer *v, const packet_list *packets) {
+    for (size_t i = 0; i < packets->count; i++) {
+        viewer_send(v, WIRE_CONTROL, &packets->items[i]);
+    }
 }
 
 /* Empties the scratch packet. */
