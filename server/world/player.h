@@ -25,7 +25,7 @@ typedef struct {
 
 /* An earlier login of the account is ended and saved first. `instance` is a number that the client chose when it
  * started, and keeps when it reconnects. */
-player *player_join(world *w, const char *account, uint32_t instance, player_listener listener);
+player *player_join(world *w, const char *name, uint32_t instance, player_listener listener);
 void player_leave(player *who); /* At any time. The listener hears no more; requests already made still run. */
 
 /* The rest is for after `joined`. */
@@ -51,7 +51,7 @@ player_view player_get_view(const player *who);
 
 typedef ARRAY(player *) player_list;
 void world_players(const world *w, player_list *out); /* By account. */
-player *world_find_player(const world *w, const char *account);
+player *world_find_player(const world *w, const char *name);
 void player_set_speed(player *who, int32_t speed_units, bool ghost); /* Until this login ends. */
 
 #endif

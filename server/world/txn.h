@@ -71,7 +71,8 @@ bool txn_destroy(txn *tx, const object *thing);       /* Tells the rules first, 
 bool txn_reset(txn *tx, const object *thing);         /* Returns a base object, destroyed or not, to the base. */
 bool txn_set_value(txn *tx, const char *key, terrane_value value); /* Nil removes it. */
 
-/* Replaces the timer of that name. It falls due at least a microsecond after now; TIME_NEVER cancels it. */
+/* Replaces the timer of that name; TIME_NEVER cancels it. One that a timer sets is at least a tick later, so that a
+ * timer that sets itself again cannot hold time back. */
 bool txn_set_timer(txn *tx, const object *thing, const char *name, int64_t due_us, terrane_value data);
 
 typedef enum { EVENT_TO_PLAYER, EVENT_TO_AREA, EVENT_TO_ALL } event_audience;

@@ -1,0 +1,77 @@
+/* An account in play. All that happens to it is a command in one queue, so a leave, the next join and the actions
+ * between them never overtake each other, whatever each has to wait for. */
+#ifndef ACCOUNTS_H
+#define ACCOUNTS_H
+
+#include "txn_private.h"
+
+#define PLAYER_MAX_AREAS 16
+
+typedef struct account account;
+
+typedef struct {
+    uint32_t number;
+    terrane_input input;
+} queued_input;
+
+struct player {
+    account *of; /* NULL once the login has ended. */
+    char name[ACCOUNT_MAX_BYTES + 1];
+    uint32_t instance;
+    player_listener listener;
+    uint32_t references; /* The caller's, and one for each command. */
+    uint32_t unanswered;
+
+    object *thing; /* From its join. */
+    bool resumed, joined;
+
+    terrane_move_def move;
+    queued_input inputs[PLAYER_MAX_INPUTS]; /* A ring. */
+    uint32_t first_input, input_count;
+    uint32_t last_queued, last_applied;
+    uint32_t steps_allowed;
+
+    terrane_id areas[PLAYER_MAX_AREAS]; /* That it is inside. */
+    uint32_t area_count;
+};
+
+typedef struct command {
+    world *w;
+    account *of;
+    player *who; /* NULL for the leave of a player whom a crash left online. */
+    void (*run)(struct command *self, txn *tx);
+    bool (*ran)(struct command *self, const char *refusal);  /* Optional; as in job_def. */
+    void (*done)(struct command *self, const char *refusal); /* Optional; only while the login lasts. */
+    bool essential;
+    bool without_rules; /* Their handler failed, and the command must happen all the same. */
+    struct command *next;
+
+    /* Crossing the edge of an area. */
+    hook_type crossing;
+    terrane_id area_id;
+
+    /* An action. */
+    uint32_t request;
+    char action_name[NAME_MAX_BYTES + 1];
+    world_action action;
+    bool is_repeat;
+    terrane_value result;
+} command;
+
+struct account {
+    world *w;
+    terrane_id id;
+    cell *held;
+    player *login;
+    command *first, *last; /* The first is running. */
+    size_t command_count;
+};
+
+/* Copies the command. `who` has a login. */
+command *accounts_queue(player *who, const command *def);
+
+/* areas.c */
+void areas_update(player *who, cell *const around[9]);
+void areas_exit_all(player *who);
+
+#endif

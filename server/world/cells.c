@@ -1,0 +1,218 @@
+#include "cells.h"
+
+#include <assert.h>
+
+cell *cells_find(const cell_table *cells, cell_key key) {
+    return id_map_get(&cells->by_key, key);
+}
+
+cell *cells_hold(cell_table *cells, cell_key key) {
+    cell *held = cells_find(cells, key);
+    if (held == NULL) {
+        held = memory_zeroed(1, sizeof *held);
+        held->key = key;
+        id_map_put(&cells->by_key, key, held);
+        if (cell_key_layer(key) == CELL_DISTRICT) {
+            array_push(&cells->districts, held);
+        }
+    }
+    held->holders++;
+    return held;
+}
+
+void cells_release(cell_table *cells, cell *held) {
+    assert(held->holders > 0);
+    if (--held->holders == 0 && !held->idle) {
+        held->idle = true;
+        array_push(&cells->idle, held);
+    }
+}
+
+bool cell_is_loaded(const cell *column) {
+    return column != NULL && column->watchers > 0 && column->status[CELL_OBJECTS] == PART_PRESENT &&
+           column->status[CELL_GROUND] == PART_PRESENT;
+}
+
+bool object_is_traveller(const object *thing) {
+    return thing->owner != NULL && cell_key_layer(thing->owner->key) == CELL_DISTRICT;
+}
+
+void cells_set_owner(object *thing, cell *owner) {
+    cell *old = thing->owner;
+    if (old == owner) {
+        return;
+    }
+    const cell_key home = object_home(thing);
+    if (old != NULL) {
+        old->owned.items[old->owned.count - 1]->owner_index = thing->owner_index;
+        array_swap_remove(&old->owned, thing->owner_index);
+        old->strangers -= old->key != home;
+        old->weight_bytes -= thing->weight_bytes;
+    }
+    thing->owner = owner;
+    if (owner != NULL) {
+        thing->owner_index = (uint32_t)owner->owned.count;
+        array_push(&owner->owned, thing);
+        owner->strangers += owner->key != home;
+        owner->weight_bytes += thing->weight_bytes;
+    }
+}
+
+void cells_set_weight(object *thing, uint32_t weight_bytes) {
+    thing->owner->weight_bytes = thing->owner->weight_bytes - thing->weight_bytes + weight_bytes;
+    thing->weight_bytes = weight_bytes;
+}
+
+void cells_reschedule(cell_table *cells, object *thing) {
+    schedule_set(&cells->due, thing, thing->timer_running ? TIME_NEVER : state_due_us(&thing->state));
+}
+
+static void stand(object *thing, cell *place) {
+    cell *old = thing->place;
+    if (old != NULL) {
+        old->standing.items[old->standing.count - 1]->place_index = thing->place_index;
+        array_swap_remove(&old->standing, thing->place_index);
+        for (size_t i = 0; thing->base.kind->area_units > 0 && i < old->areas.count; i++) {
+            if (old->areas.items[i] == thing) {
+                array_swap_remove(&old->areas, i);
+                break;
+            }
+        }
+    }
+    thing->place = place;
+    if (place != NULL) {
+        thing->place_index = (uint32_t)place->standing.count;
+        array_push(&place->standing, thing);
+        if (thing->base.kind->area_units > 0) {
+            array_push(&place->areas, thing);
+        }
+    }
+}
+
+world_change *cells_note_change(cell_table *cells, object *thing) {
+    if (thing->change_slot == 0) {
+        const bool standing = thing->place != NULL;
+        const terrane_column column = standing ? cell_key_corner(thing->place->key) : (terrane_column){0};
+        array_push(&cells->changes,
+                   (world_change){
+                       .thing = thing, .was_in_cell = standing, .is_in_cell = standing, .from = column, .to = column});
+        thing->change_slot = (uint32_t)cells->changes.count;
+    }
+    return &cells->changes.items[thing->change_slot - 1];
+}
+
+static void move_to(cell_table *cells, object *thing, cell *place) {
+    if (place == thing->place) {
+        return;
+    }
+    world_change *change = cells_note_change(cells, thing);
+    change->is_in_cell = place != NULL;
+    if (place != NULL) {
+        change->to = cell_key_corner(place->key);
+    }
+    stand(thing, place);
+}
+
+void cells_place(cell_table *cells, object *thing) {
+    cell *place = NULL;
+    if (!thing->state.destroyed && (thing->account == NULL || thing->state.online)) {
+        const cell_key key = cell_key_of_column(terrane_position_column(thing->live.position));
+        place = thing->place != NULL && thing->place->key == key ? thing->place : cells_find(cells, key);
+    }
+    /* A traveller takes its height from the ground, so it stands only in a column that has it. */
+    const bool fit = object_is_traveller(thing) ? cell_is_loaded(place)
+                                                : place != NULL && place->status[CELL_OBJECTS] == PART_PRESENT;
+    move_to(cells, thing, fit ? place : NULL);
+}
+
+void cells_place_loaded(object *thing) {
+    if (cell_key_layer(thing->owner->key) == CELL_COLUMN && !thing->state.destroyed) {
+        stand(thing, thing->owner);
+    }
+}
+
+void cells_add_object(cell_table *cells, cell *owner, object *thing) {
+    assert(id_map_get(&cells->objects, thing->base.id) == NULL);
+    id_map_put(&cells->objects, thing->base.id, thing);
+    cells_set_owner(thing, owner);
+    cells_reschedule(cells, thing);
+}
+
+static void unlink_object(cell_table *cells, object *thing) {
+    id_map_remove(&cells->objects, thing->base.id);
+    schedule_set(&cells->due, thing, TIME_NEVER);
+    cells_set_owner(thing, NULL);
+}
+
+void cells_remove_object(cell_table *cells, object *thing) {
+    move_to(cells, thing, NULL);
+    unlink_object(cells, thing);
+    array_push(&cells->removed, thing);
+}
+
+static void drop_change(cell_table *cells, object *thing) {
+    if (thing->change_slot != 0) {
+        const size_t index = thing->change_slot - 1;
+        ((object *)cells->changes.items[cells->changes.count - 1].thing)->change_slot = thing->change_slot;
+        array_swap_remove(&cells->changes, index);
+    }
+}
+
+void cells_forget_changes(cell_table *cells) {
+    for (size_t i = 0; i < cells->changes.count; i++) {
+        ((object *)cells->changes.items[i].thing)->change_slot = 0;
+    }
+    cells->changes.count = 0;
+    for (size_t i = 0; i < cells->removed.count; i++) {
+        object_destroy(cells->removed.items[i]);
+    }
+    cells->removed.count = 0;
+}
+
+void cells_evict(cell_table *cells, cell *unused) {
+    while (unused->owned.count > 0) {
+        object *thing = unused->owned.items[unused->owned.count - 1];
+        stand(thing, NULL);
+        drop_change(cells, thing);
+        unlink_object(cells, thing);
+        object_destroy(thing);
+    }
+    while (unused->standing.count > 0) {
+        move_to(cells, unused->standing.items[0], NULL);
+    }
+    for (size_t i = 0; cell_key_layer(unused->key) == CELL_DISTRICT && i < cells->districts.count; i++) {
+        if (cells->districts.items[i] == unused) {
+            array_swap_remove(&cells->districts, i);
+        }
+    }
+    id_map_remove(&cells->by_key, unused->key);
+    for (size_t part = 0; part < CELL_PARTS; part++) {
+        array_free(&unused->waiting[part]);
+    }
+    array_free(&unused->owned);
+    array_free(&unused->standing);
+    array_free(&unused->areas);
+    terrane_ground_destroy(unused->ground);
+    free(unused->damage);
+    free(unused);
+}
+
+void cells_free(cell_table *cells) {
+    cell_array all = {0};
+    size_t cursor = 0;
+    for (cell *each; (each = id_map_next(&cells->by_key, &cursor)) != NULL;) {
+        array_push(&all, each);
+    }
+    for (size_t i = 0; i < all.count; i++) {
+        cells_evict(cells, all.items[i]);
+    }
+    array_free(&all);
+    cells_forget_changes(cells);
+    id_map_free(&cells->by_key);
+    id_map_free(&cells->objects);
+    array_free(&cells->idle);
+    array_free(&cells->districts);
+    array_free(&cells->due);
+    array_free(&cells->changes);
+    array_free(&cells->removed);
+}

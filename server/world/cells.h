@@ -1,0 +1,72 @@
+/* What is in memory: cells, the objects that each owns and that stand in it, and what changed this tick. */
+#ifndef CELLS_H
+#define CELLS_H
+
+#include "schedule.h"
+#include "support/id_map.h"
+#include "world.h"
+
+/* A column's two parts load apart, so that a timer or a query pays for no ground. Other layers have only objects. */
+typedef enum { CELL_OBJECTS, CELL_GROUND, CELL_PARTS } cell_part;
+typedef enum { PART_ABSENT, PART_LOADING, PART_PRESENT, PART_DAMAGED } part_status;
+
+typedef ARRAY(object *) object_array;
+typedef ARRAY(struct job *) job_array;
+
+typedef struct cell {
+    cell_key key;
+    part_status status[CELL_PARTS];
+    struct cell_load *loads[CELL_PARTS];
+    job_array waiting[CELL_PARTS];
+    char *damage; /* Why it is fenced off. */
+
+    terrane_ground *ground;
+    object_array owned;    /* Destroyed base objects too. */
+    object_array standing; /* In a column. */
+    object_array areas;    /* Those of them whose kind has an area. */
+
+    uint32_t watchers;
+    uint32_t holders;      /* Watchers, jobs, logins and sweeps. Without one it is freed once it is durable. */
+    bool idle;             /* It is on the list of cells that may be freed. */
+    uint64_t last_batch;   /* That wrote one of its records. */
+    uint64_t last_attempt; /* Of a job that holds it. */
+
+    uint32_t strangers;  /* Owned objects whose home is not here. */
+    size_t weight_bytes; /* Of all that it owns. */
+} cell;
+
+typedef ARRAY(cell *) cell_array;
+
+typedef struct {
+    id_map by_key;
+    id_map objects; /* By id. */
+    cell_array idle, districts;
+    schedule due;
+    ARRAY(world_change) changes;
+    object_array removed; /* Built objects that were destroyed, kept until the changes have been read. */
+} cell_table;
+
+cell *cells_find(const cell_table *cells, cell_key key);
+cell *cells_hold(cell_table *cells, cell_key key); /* Makes an empty one if need be. */
+void cells_release(cell_table *cells, cell *held);
+bool cell_is_loaded(const cell *column); /* Watched, with objects and ground. Accepts NULL. */
+
+/* Frees a cell and all that it owns. Others that stood in it are left with no place. */
+void cells_evict(cell_table *cells, cell *unused);
+void cells_free(cell_table *cells);
+
+void cells_add_object(cell_table *cells, cell *owner, object *thing); /* With no place yet. */
+void cells_remove_object(cell_table *cells, object *thing);           /* It lasts until cells_forget_changes. */
+void cells_set_owner(object *thing, cell *owner);
+void cells_set_weight(object *thing, uint32_t weight_bytes);
+void cells_reschedule(cell_table *cells, object *thing);
+bool object_is_traveller(const object *thing);
+
+/* Stands an object in the column that its state and live position call for, or in none. */
+void cells_place(cell_table *cells, object *thing);
+void cells_place_loaded(object *thing); /* In its owner, as part of a load, which is not a change. */
+
+world_change *cells_note_change(cell_table *cells, object *thing); /* Valid until the next call. */
+void cells_forget_changes(cell_table *cells);
+
+#endif

@@ -1,0 +1,153 @@
+/* The records that describe the world as a whole: its identity, time, ids, counts, names and world-wide values. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "world_private.h"
+
+#define RECORD_FORMAT 1
+
+/* The stored time is this far ahead, and is renewed sooner, so that time never runs backward after a crash. */
+#define TIME_LEAD_TICKS TERRANE_TICK_HZ
+
+/* Clients see an id before its object is durable, so ids are reserved ahead. Half a block is more objects than fit the
+ * pending bytes at which changes are refused, so a reservation lands before it is needed. */
+#define ID_BLOCK (UINT64_C(1) << 24)
+
+static record_key text_key(const char *text) {
+    record_key key = {.size = strlen(text)};
+    memcpy(key.bytes, text, key.size);
+    return key;
+}
+
+typedef struct {
+    disk_read read;
+    world *w;
+    unpacker reader;
+    problem *why;
+    bool failed;
+} header_reader;
+
+static bool read_count(const msgpack_object *header, const char *key, int64_t *count_out) {
+    return unpack_integer(unpack_key(header, key), 0, INT64_MAX, count_out);
+}
+
+static bool read_world_record(world *w, const msgpack_object *header, problem *why) {
+    int64_t format = 0, seed, wall_us, reserved;
+    if (read_count(header, "format", &format) && format > RECORD_FORMAT) {
+        return problem_set(why,
+                           "its records have format %" PRId64 ", and this server reads up to %d: upgrade the server",
+                           format, RECORD_FORMAT);
+    }
+    diff_counts *counts = &w->book.counts;
+    if (format == 0 || !unpack_integer(unpack_key(header, "seed"), INT64_MIN, INT64_MAX, &seed) ||
+        !read_count(header, "time_us", &w->clock.now_us) || !read_count(header, "wall_us", &wall_us) ||
+        !read_count(header, "reserved_ids", &reserved) || !read_count(header, "diffs", &counts->diffs) ||
+        !read_count(header, "diff_bytes", &counts->diff_bytes) || !read_count(header, "orphans", &counts->orphans)) {
+        return problem_set(why, "its 'world' record is malformed");
+    }
+    if ((uint64_t)seed != w->settings->seed) {
+        return problem_set(why,
+                           "it was made with seed %" PRIu64 " and this world has seed %" PRIu64
+                           ": restore the seed, or use another data folder",
+                           (uint64_t)seed, w->settings->seed);
+    }
+    w->reserved_built = (uint64_t)reserved;
+    if (w->settings->time_runs_while_down && w->clock.step_us > 0 && w->wall_at_start_us > wall_us) {
+        const double down_us = (double)(w->wall_at_start_us - wall_us) * (double)w->clock.step_us / TERRANE_TICK_US;
+        const int64_t room_us = WORLD_MAX_TIME_US - w->clock.now_us;
+        w->clock.now_us += down_us < (double)room_us ? (int64_t)down_us : room_us;
+    }
+    return true;
+}
+
+static bool visit_meta(void *context, const disk_record *record) {
+    header_reader *reader = context;
+    const record_key world_key = text_key("world"), names_key = text_key("names");
+    const bool is_world = slice_equal(record->key, record_key_slice(&world_key));
+    msgpack_object root;
+    if (!is_world && !slice_equal(record->key, record_key_slice(&names_key))) {
+        return true;
+    }
+    if (record->damaged || !unpack(&reader->reader, record->value, &root) ||
+        (!is_world && !names_unpack(&reader->w->names, &root))) {
+        reader->failed = !problem_set(reader->why, "its '%s' record is damaged", is_world ? "world" : "names");
+    } else if (is_world) {
+        reader->failed = !read_world_record(reader->w, &root, reader->why);
+    }
+    return !reader->failed;
+}
+
+static bool visit_value(void *context, const disk_record *record) {
+    header_reader *reader = context;
+    char key[WORLD_VALUE_MAX_KEY_BYTES + 1] = {0};
+    memcpy(key, record->key.data, record->key.size < sizeof key ? record->key.size : sizeof key - 1);
+    msgpack_object root;
+    terrane_value value;
+    if (record->damaged || !unpack(&reader->reader, record->value, &root) || !unpack_value(&root, &value)) {
+        reader->failed = !problem_set(reader->why, "its world-wide value '%s' is damaged", key);
+        return false;
+    }
+    value = shared_values_swap(&reader->w->values, key, value);
+    terrane_value_free(&value);
+    return true;
+}
+
+static void run(disk_read *read, const disk_view *view) {
+    header_reader *reader = (header_reader *)read;
+    if (!view->scan(view->context, DISK_META, (slice){0}, visit_meta, reader) ||
+        (!reader->failed && !view->scan(view->context, DISK_VALUES, (slice){0}, visit_value, reader))) {
+        reader->failed = !problem_set(reader->why, "reading it failed");
+    }
+}
+
+bool header_load(world *w, problem *why) {
+    problem cause;
+    header_reader reader = {.read = {.run = run}, .w = w, .why = &cause};
+    w->book.storage.read_now(w->book.storage.context, &reader.read);
+    unpacker_free(&reader.reader);
+    if (reader.failed) {
+        return problem_set(why, "the data folder cannot be used: %s", cause.text);
+    }
+    w->next_built = w->reserved_built;
+    w->reserved_built += ID_BLOCK;
+
+    names_add_content(&w->names, w->base);
+    w->scratch.size = 0;
+    names_pack(&w->names, &w->scratch);
+    ledger_put(&w->book, DISK_META, text_key("names"), buffer_slice(&w->scratch));
+    return true;
+}
+
+void header_save(world *w) {
+    const int64_t lead_ticks = w->stopping ? 0 : TIME_LEAD_TICKS;
+    const int64_t time_us = time_add(w->clock.now_us, lead_ticks * w->clock.step_us);
+    const struct {
+        const char *key;
+        int64_t value;
+    } entries[] = {
+        {"format", RECORD_FORMAT},
+        {"seed", (int64_t)w->settings->seed},
+        {"time_us", time_us < WORLD_MAX_TIME_US ? time_us : WORLD_MAX_TIME_US},
+        {"wall_us", w->wall_at_start_us + ((int64_t)w->clock.tick + lead_ticks) * TERRANE_TICK_US},
+        {"reserved_ids", (int64_t)w->reserved_built},
+        {"diffs", w->book.counts.diffs},
+        {"diff_bytes", w->book.counts.diff_bytes},
+        {"orphans", w->book.counts.orphans},
+    };
+    w->scratch.size = 0;
+    pack_map(&w->scratch, COUNT_OF(entries));
+    for (size_t i = 0; i < COUNT_OF(entries); i++) {
+        pack_text(&w->scratch, entries[i].key);
+        pack_integer(&w->scratch, entries[i].value);
+    }
+    ledger_put(&w->book, DISK_META, text_key("world"), buffer_slice(&w->scratch));
+    w->header_unsaved = false;
+}
+
+terrane_id header_take_id(world *w) {
+    if (w->reserved_built - w->next_built < ID_BLOCK / 2) {
+        w->reserved_built += ID_BLOCK;
+        w->header_unsaved = true;
+    }
+    return id_built(0, w->next_built++);
+}

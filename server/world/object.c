@@ -1,0 +1,113 @@
+#include "object_private.h"
+
+object *object_create(const base_object *base) {
+    object *thing = memory_zeroed(1, sizeof *thing);
+    thing->base = *base;
+    thing->state = state_of_base(base);
+    thing->live = thing->state.rest;
+    if (id_source_of(base->id) == ID_PLAYER) {
+        thing->account = memory_zeroed(1, sizeof *thing->account);
+    }
+    return thing;
+}
+
+void object_destroy(object *thing) {
+    if (thing->account != NULL) {
+        replies_clear(&thing->account->replies);
+        free(thing->account);
+    }
+    state_free(&thing->state);
+    free(thing);
+}
+
+bool object_has_base(const object *thing) {
+    const id_source source = id_source_of(thing->base.id);
+    return source == ID_GENERATED || source == ID_PLACED;
+}
+
+cell_key object_home(const object *thing) {
+    if (thing->account != NULL) {
+        return cell_key_of_account(thing->base.id);
+    }
+    return object_has_base(thing) ? cell_key_for(thing->base.kind, thing->base.position) : CELL_NONE;
+}
+
+terrane_value object_base_value(const object *thing, const prop *declared) {
+    return thing->base.props != NULL ? thing->base.props[declared->index] : declared->initial;
+}
+
+terrane_id object_id(const object *thing) {
+    return thing->base.id;
+}
+
+const kind *object_kind(const object *thing) {
+    return thing->base.kind;
+}
+
+const char *object_name(const object *thing) {
+    return thing->account != NULL ? thing->account->name : thing->base.name;
+}
+
+uint16_t object_scale(const object *thing) {
+    return thing->base.scale;
+}
+
+bool object_is_destroyed(const object *thing) {
+    return thing->state.destroyed;
+}
+
+bool object_is_online(const object *thing) {
+    return thing->state.online;
+}
+
+pose object_pose(const object *thing) {
+    return thing->live;
+}
+
+terrane_value object_prop_as_set(const object *thing, const prop *declared, int64_t *since_us_out) {
+    const field *set = state_find_field(&thing->state, declared);
+    if (since_us_out != NULL) {
+        *since_us_out = set != NULL ? set->since_us : 0;
+    }
+    return set != NULL ? set->value : object_base_value(thing, declared);
+}
+
+static bool names_player(terrane_value listed, terrane_id player_id) {
+    if (listed.type != TERRANE_LIST) {
+        return listed.type == TERRANE_INTEGER && (terrane_id)listed.as.integer == player_id;
+    }
+    for (uint32_t i = 0; i < listed.count; i++) {
+        if (names_player(listed.as.items[i], player_id)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool may_see(const object *thing, const prop *declared, terrane_id player_id) {
+    switch (declared->seen_by) {
+    case SEEN_BY_ALL:
+        return true;
+    case SEEN_BY_SELF:
+        return thing->base.id == player_id;
+    case SEEN_BY_LISTED:
+        return player_id != 0 && names_player(object_prop_as_set(thing, declared->listed_in, NULL), player_id);
+    case SEEN_BY_SERVER:
+        break;
+    }
+    return false;
+}
+
+uint32_t object_props_seen_by(const object *thing, terrane_id player_id) {
+    const kind *of = thing->base.kind;
+    uint32_t seen = 0;
+    for (uint32_t i = 0; i < of->prop_count; i++) {
+        seen |= (uint32_t)may_see(thing, &of->props[i], player_id) << i;
+    }
+    return seen;
+}
+
+const object_timer *object_timers(const object *thing, size_t *count_out) {
+    *count_out = thing->state.timer_count;
+    return thing->state.timers;
+}

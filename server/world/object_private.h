@@ -1,0 +1,43 @@
+/* The layout of an object, for the world's own files. */
+#ifndef OBJECT_PRIVATE_H
+#define OBJECT_PRIVATE_H
+
+#include "cell_key.h"
+#include "replies.h"
+#include "state.h"
+
+typedef struct {
+    char name[ACCOUNT_MAX_BYTES + 1];
+    reply_log replies;
+    bool unsaved; /* It is on the list of players whose record this tick writes. */
+} account_data;
+
+struct object {
+    base_object base; /* For what was built, and for a player, only the id, kind and scale mean anything. */
+    object_state state;
+    pose live; /* Where it is this tick. Routine movement changes only this. */
+
+    struct cell *owner; /* Whose records it is among. */
+    struct cell *place; /* The column that it stands in, if that is in memory. */
+    uint32_t owner_index, place_index;
+
+    /* Positions in other lists, counted from 1 so that 0 is "not there". */
+    uint32_t schedule_slot, change_slot;
+
+    uint32_t stored_bytes; /* Of its record's value on disk. 0 if it has none. */
+    uint32_t weight_bytes; /* With its ephemeral props too: what counts toward the limits. */
+    uint32_t undo_slot;    /* In the running transaction. */
+    bool timer_running;    /* A job has taken it off the schedule. */
+
+    int64_t recheck_us;    /* A traveller cannot leave its column before this. */
+    account_data *account; /* NULL unless it is a player. */
+};
+
+object *object_create(const base_object *base);
+void object_destroy(object *thing);
+
+bool object_has_base(const object *thing); /* Generated or placed. */
+cell_key object_home(const object *thing); /* Where it is found without asking; CELL_NONE for what was built. */
+terrane_value object_base_value(const object *thing, const prop *declared);
+
+#endif

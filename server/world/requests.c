@@ -1,0 +1,67 @@
+/* A player's actions: each runs once, and its reply is stored in the same commit as what it changed. */
+#include <assert.h>
+#include <stdio.h>
+
+#include "accounts.h"
+
+static void repeat_reply(command *self, txn *tx, const reply_log *replies) {
+    const stored_reply *first = replies_find(replies, self->request);
+    if (first == NULL) {
+        txn_refuse(tx, "request %u is too old to be repeated", self->request);
+    } else if (first->ok) {
+        self->result = terrane_value_copy(first->result);
+    } else {
+        txn_refuse(tx, "%s", first->result.type == TERRANE_TEXT ? first->result.as.text : "refused");
+    }
+}
+
+static void run_action(command *self, txn *tx) {
+    const object *thing = self->who->thing;
+    terrane_value_free(&self->result);
+    self->is_repeat = self->request <= replies_last_request(&thing->account->replies);
+    if (self->is_repeat) {
+        /* The first run may not be durable yet, so this reply must wait as that one would. */
+        tx->running->wrote = true;
+        repeat_reply(self, tx, &thing->account->replies);
+        return;
+    }
+    if (!txn_may_change(tx) || !txn_admit(tx, thing)) {
+        return;
+    }
+    self->action.name = self->action_name;
+    self->w->rules.act(self->w->rules.context, tx, thing, &self->action, &self->result);
+    if (!value_is_sound(self->result) || pack_value_size(self->result) > ACTION_MAX_RESULT_BYTES) {
+        txn_refuse(tx, "the result of an action may take at most %d bytes", ACTION_MAX_RESULT_BYTES);
+    }
+}
+
+static bool action_ran(command *self, const char *refusal) {
+    object *thing = self->who->thing;
+    if (!self->is_repeat && ledger_failure(&self->w->book) == NULL) {
+        replies_add(&thing->account->replies, self->request, refusal == NULL,
+                    refusal == NULL ? self->result : terrane_text(refusal));
+        filing_player_changed(self->w, thing);
+    }
+    return false;
+}
+
+static void action_done(command *self, const char *refusal) {
+    const player_listener *listener = &self->who->listener;
+    self->who->unanswered--;
+    listener->replied(listener->context, self->request, refusal == NULL,
+                      refusal == NULL ? self->result : terrane_text(refusal));
+}
+
+bool player_act(player *who, uint32_t request, const world_action *action) {
+    assert(who->joined);
+    if (who->unanswered == PLAYER_MAX_REQUESTS) {
+        return false;
+    }
+    who->unanswered++;
+    command *queued = accounts_queue(
+        who,
+        &(command){.run = run_action, .ran = action_ran, .done = action_done, .request = request, .action = *action});
+    snprintf(queued->action_name, sizeof queued->action_name, "%s", action->name);
+    queued->action.arguments = terrane_value_copy(action->arguments);
+    return true;
+}

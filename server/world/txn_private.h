@@ -1,0 +1,60 @@
+/* The inside of a transaction: what it needs in memory, and what it must undo. */
+#ifndef TXN_PRIVATE_H
+#define TXN_PRIVATE_H
+
+#include "world_private.h"
+
+typedef enum { TXN_RUNNING, TXN_WAITING, TXN_REFUSED } txn_status;
+
+/* An object as it was before the transaction first changed it. */
+typedef struct {
+    object *thing;
+    object_state before;
+    pose live;
+    cell *owner; /* NULL if the transaction made it. */
+    uint32_t weight_bytes;
+
+    uint32_t props_set;
+    bool placed;
+    bool stored;   /* More than its ephemeral props changed. */
+    bool removing; /* The rules are being told that it goes. */
+} object_undo;
+
+struct txn {
+    world *w;
+    job *running;
+    int64_t now_us;
+    uint64_t attempt;
+    txn_status status;
+    problem why;
+    uint32_t work;
+
+    ARRAY(object_undo) objects;
+    shared_values values; /* As they were, in the order of the changes. */
+    size_t first_event;
+};
+
+void txn_begin(txn *tx, world *w, job *running);
+void txn_end(txn *tx); /* Commits if it is still running and within the limits, and otherwise undoes it. */
+
+bool txn_wait(txn *tx); /* Returns false. The job must have something to wait for. */
+
+/* Holds a cell for the job. NULL, with the transaction stopped, unless that part of it is in memory. */
+cell *txn_need(txn *tx, cell_key key, cell_part part);
+
+/* Whether the transaction may see an object yet: its overdue timers run first. */
+bool txn_admit(txn *tx, const object *thing);
+
+/* The one way to an object that may be changed. Valid until the next call; NULL if the transaction has stopped. */
+object_undo *txn_edit(txn *tx, const object *thing, bool stored);
+bool txn_may_change(txn *tx);
+
+object *txn_create(txn *tx, cell *owner, terrane_id id, const kind *of, pose at);
+bool txn_erase(txn *tx, const object *thing); /* txn_destroy without telling the rules. */
+void txn_clear_prop(txn *tx, const object *thing, const prop *declared);
+
+/* Those under an index key, by id, after `after_id`. `next_out` is where the next page starts, or 0 at the end. */
+bool txn_index_page(txn *tx, uint64_t index_key, terrane_id after_id, size_t limit, object_list *out,
+                    terrane_id *next_out);
+
+#endif

@@ -1,0 +1,105 @@
+/* The parts of a world, and what its own files call in each other. */
+#ifndef WORLD_PRIVATE_H
+#define WORLD_PRIVATE_H
+
+#include "jobs.h"
+#include "ledger.h"
+#include "names.h"
+#include "shared_values.h"
+
+typedef struct {
+    uint64_t key;
+    terrane_id id;
+    uint64_t batch;
+} index_addition;
+
+typedef struct {
+    int64_t target_us;
+    world_job answer;
+} time_advance;
+
+struct world {
+    const content *base;
+    const content_settings *settings;
+    bool has_routes, has_areas;
+    world_rules rules;
+    name_table names;
+
+    world_clock clock;
+    int64_t wall_at_start_us;
+    bool stopping;
+
+    ledger book;
+    bool header_unsaved;
+    uint64_t next_built, reserved_built; /* Counters of ids. */
+    object_array unsaved_players;
+    buffer scratch;
+
+    cell_table cells;
+    shared_values values;
+    ARRAY(world_event) events;
+    id_map accounts; /* By player id: those that have a login or unfinished commands. */
+
+    job_table jobs;
+    job_array askers;                      /* The jobs that have questions. */
+    ARRAY(index_addition) index_additions; /* That are not durable yet, oldest first. */
+    size_t reads_under_way;
+
+    ARRAY(struct timer_run *) timer_runs;
+    uint64_t timers_run;
+    struct sweep *sweep;
+    ARRAY(time_advance) advances;
+};
+
+void world_read(world *w, disk_read *read); /* Its `done` takes one off reads_under_way. */
+bool world_bounds_hold(const world *w, terrane_position position);
+
+/* header.c: the world's own records */
+bool header_load(world *w, problem *why);
+void header_save(world *w);
+terrane_id header_take_id(world *w);
+
+/* loading.c: bringing cells into memory and freeing them */
+void loading_request(world *w, cell *wanted, cell_part part);
+void loading_evict(world *w);
+
+/* filing.c: the writes that a change comes to */
+void filing_object_changed(world *w, object *thing, cell *old_owner, const object_state *before);
+void filing_object_returned(world *w, object *thing); /* From among the orphans: lists it again. */
+void filing_timer_entry(world *w, const object *thing);
+void filing_player_changed(world *w, object *thing);
+void filing_value_changed(world *w, const char *key);
+uint64_t filing_last_batch(const world *w); /* The batch after which all that has happened is durable. */
+void filing_commit(world *w);
+
+/* timers.c: running what is due in memory */
+bool timers_are_overdue(const world *w, const object *thing, const job *asker, int64_t now_us);
+void timers_start(world *w, object *thing); /* Unless its job is under way. */
+void timers_start_next(world *w);
+bool timers_have_run_until(const world *w, int64_t time_us);
+void timers_free(world *w);
+
+/* sweep.c: the slow timer, which fetches the unloaded cells in which something is due */
+struct sweep *sweep_create(world *w);
+void sweep_destroy(struct sweep *slow);
+void sweep_step(struct sweep *slow, int64_t needed_until_us);
+int64_t sweep_done_until_us(const struct sweep *slow);
+
+/* travellers.c */
+typedef struct {
+    int32_t first_x, first_z, last_x, last_z;
+} district_range;
+
+district_range travellers_districts(const world *w, terrane_position centre, int64_t radius_units);
+pose travellers_pose_at(const world *w, const object *thing, int64_t time_us); /* But for its height. */
+void travellers_follow(world *w, object *thing);
+void travellers_watch(world *w, terrane_column column, bool watched);
+void travellers_wake(world *w, terrane_column column); /* The column may have become one that they can stand in. */
+void travellers_tick(world *w);
+
+/* accounts.c and bodies.c */
+bool accounts_recover(world *w, problem *why); /* Gives a leave to those whom a crash left online. */
+void accounts_free(world *w);
+void bodies_tick(world *w);
+
+#endif
