@@ -36,18 +36,18 @@ static bool decode_account(const msgpack_object *item, wire_hello *hello) {
 static bool decode_radii(const msgpack_object *item, wire_hello *hello) {
     field_reader in = fields_of(item);
     for (int level = 0; level < TERRANE_LEVELS; level++) {
-        hello->radius_m[level] = (int32_t)field_integer(&in, 0, INT32_MAX);
+        hello->radius_m[level] = (int32_t)fields_integer(&in, 0, INT32_MAX);
     }
     return fields_check(&in, fields_left(&in) == 0);
 }
 
 static void decode_hello(field_reader *in, wire_hello *hello) {
-    hello->version = (uint32_t)field_integer(in, 0, UINT32_MAX);
+    hello->version = (uint32_t)fields_integer(in, 0, UINT32_MAX);
     if (hello->version != TERRANE_PROTOCOL_VERSION) {
         in->next += fields_left(in);
         return;
     }
-    const msgpack_object *map = field_next(in);
+    const msgpack_object *map = fields_next(in);
     const msgpack_object *radii = unpack_key(map, "radii");
     int64_t instance = 0;
     fields_check(in, unpack_integer(unpack_key(map, "instance"), 0, UINT32_MAX, &instance) &&
@@ -88,11 +88,11 @@ void wire_encode_move(buffer *out, const wire_move *move) {
 
 static bool decode_run(const msgpack_object *item, wire_move *move) {
     field_reader in = fields_of(item);
-    const int64_t length = field_integer(&in, 1, TERRANE_MAX_PENDING_INPUTS - move->count);
+    const int64_t length = fields_integer(&in, 1, TERRANE_MAX_PENDING_INPUTS - move->count);
     terrane_input input;
-    input.x_units = (int32_t)field_integer(&in, INT32_MIN, INT32_MAX);
-    input.z_units = (int32_t)field_integer(&in, INT32_MIN, INT32_MAX);
-    input.yaw = field_uint16(&in);
+    input.x_units = (int32_t)fields_integer(&in, INT32_MIN, INT32_MAX);
+    input.z_units = (int32_t)fields_integer(&in, INT32_MIN, INT32_MAX);
+    input.yaw = fields_uint16(&in);
     if (!fields_check(&in, fields_left(&in) == 0)) {
         return false;
     }
@@ -103,9 +103,9 @@ static bool decode_run(const msgpack_object *item, wire_move *move) {
 }
 
 static void decode_move(field_reader *in, wire_move *move) {
-    move->first = (uint32_t)field_integer(in, 1, UINT32_MAX - TERRANE_MAX_PENDING_INPUTS);
+    move->first = (uint32_t)fields_integer(in, 1, UINT32_MAX - TERRANE_MAX_PENDING_INPUTS);
     do {
-        fields_check(in, decode_run(field_next(in), move));
+        fields_check(in, decode_run(fields_next(in), move));
     } while (in->ok && fields_left(in) > 0);
 }
 
@@ -133,28 +133,28 @@ void wire_encode_act(buffer *out, const wire_act *act) {
 static bool decode_pose(const msgpack_object *item, wire_act *act) {
     field_reader in = fields_of(item);
     act->has_pose = true;
-    act->position = field_position(&in);
-    act->rotation.yaw = field_uint16(&in);
-    act->rotation.pitch = field_uint16(&in);
-    act->rotation.roll = field_uint16(&in);
+    act->position = fields_position(&in);
+    act->rotation.yaw = fields_uint16(&in);
+    act->rotation.pitch = fields_uint16(&in);
+    act->rotation.roll = fields_uint16(&in);
     return fields_check(&in, fields_left(&in) == 0);
 }
 
 static void decode_act(field_reader *in, wire_act *act) {
-    act->request = (uint32_t)field_integer(in, 1, UINT32_MAX);
-    fields_check(in, unpack_text(field_next(in), act->name, sizeof act->name) && act->name[0] != '\0');
+    act->request = (uint32_t)fields_integer(in, 1, UINT32_MAX);
+    fields_check(in, unpack_text(fields_next(in), act->name, sizeof act->name) && act->name[0] != '\0');
     if (!fields_skip_absent(in)) {
-        act->target = (terrane_id)field_integer(in, 1, INT64_MAX);
+        act->target = (terrane_id)fields_integer(in, 1, INT64_MAX);
     }
     if (!fields_skip_absent(in)) {
-        fields_check(in, decode_pose(field_next(in), act));
+        fields_check(in, decode_pose(fields_next(in), act));
     }
-    act->arguments = field_value(in);
+    act->arguments = fields_value(in);
 }
 
 /* Returns what to call the message if it turns out to be malformed. */
 static const char *decode_by_type(field_reader *in, wire_client_message *message) {
-    switch (field_integer(in, WIRE_UNKNOWN, WIRE_ACT)) {
+    switch (fields_integer(in, WIRE_UNKNOWN, WIRE_ACT)) {
     case WIRE_HELLO:
         message->type = WIRE_HELLO;
         decode_hello(in, &message->as.hello);

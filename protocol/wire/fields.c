@@ -30,34 +30,34 @@ bool fields_skip_absent(field_reader *in) {
     return item == NULL;
 }
 
-const msgpack_object *field_next(field_reader *in) {
+const msgpack_object *fields_next(field_reader *in) {
     return fields_left(in) == 0 ? NULL : unpack_at(in->array, in->next++);
 }
 
-bool field_flag(field_reader *in) {
+bool fields_flag(field_reader *in) {
     bool flag = false;
-    fields_check(in, unpack_flag(field_next(in), &flag));
+    fields_check(in, unpack_flag(fields_next(in), &flag));
     return flag;
 }
 
-int64_t field_integer(field_reader *in, int64_t min, int64_t max) {
+int64_t fields_integer(field_reader *in, int64_t min, int64_t max) {
     int64_t integer = 0;
-    return fields_check(in, unpack_integer(field_next(in), min, max, &integer)) ? integer : min;
+    return fields_check(in, unpack_integer(fields_next(in), min, max, &integer)) ? integer : min;
 }
 
-uint16_t field_uint16(field_reader *in) {
-    return (uint16_t)field_integer(in, 0, UINT16_MAX);
+uint16_t fields_uint16(field_reader *in) {
+    return (uint16_t)fields_integer(in, 0, UINT16_MAX);
 }
 
-slice field_binary(field_reader *in) {
+slice fields_binary(field_reader *in) {
     slice data = {0};
-    fields_check(in, unpack_binary(field_next(in), &data));
+    fields_check(in, unpack_binary(fields_next(in), &data));
     return data;
 }
 
-terrane_value field_value(field_reader *in) {
+terrane_value fields_value(field_reader *in) {
     terrane_value value = terrane_nil();
-    fields_check(in, unpack_value(field_next(in), &value));
+    fields_check(in, unpack_value(fields_next(in), &value));
     return value;
 }
 
@@ -74,17 +74,17 @@ char *unpack_text_copy(const msgpack_object *item, size_t max_bytes) {
     return text;
 }
 
-char *field_text(field_reader *in, size_t max_bytes) {
-    char *text = unpack_text_copy(field_next(in), max_bytes);
+char *fields_text(field_reader *in, size_t max_bytes) {
+    char *text = unpack_text_copy(fields_next(in), max_bytes);
     fields_check(in, text != NULL);
     return text;
 }
 
-terrane_position field_position(field_reader *in) {
+terrane_position fields_position(field_reader *in) {
     terrane_vector units;
-    units.x = field_integer(in, -FIELDS_EDGE_UNITS, FIELDS_EDGE_UNITS);
-    units.y = field_integer(in, -FIELDS_EDGE_UNITS, FIELDS_EDGE_UNITS);
-    units.z = field_integer(in, -FIELDS_EDGE_UNITS, FIELDS_EDGE_UNITS);
+    units.x = fields_integer(in, -FIELDS_EDGE_UNITS, FIELDS_EDGE_UNITS);
+    units.y = fields_integer(in, -FIELDS_EDGE_UNITS, FIELDS_EDGE_UNITS);
+    units.z = fields_integer(in, -FIELDS_EDGE_UNITS, FIELDS_EDGE_UNITS);
     return terrane_position_from_units(units);
 }
 
@@ -92,23 +92,23 @@ static terrane_tile field_tile_of_level(field_reader *in, int32_t level) {
     const int64_t first = terrane_floor_div(-TERRANE_WORLD_EDGE_M, terrane_tile_size_m(level));
     const int64_t last = terrane_floor_div(TERRANE_WORLD_EDGE_M, terrane_tile_size_m(level));
     terrane_tile tile = {.level = level};
-    tile.x = (int32_t)field_integer(in, first, last);
-    tile.z = (int32_t)field_integer(in, first, last);
+    tile.x = (int32_t)fields_integer(in, first, last);
+    tile.z = (int32_t)fields_integer(in, first, last);
     return tile;
 }
 
-terrane_column field_column(field_reader *in) {
+terrane_column fields_column(field_reader *in) {
     const terrane_tile tile = field_tile_of_level(in, 0);
     return (terrane_column){tile.x, tile.z};
 }
 
-terrane_tile field_tile(field_reader *in) {
-    return field_tile_of_level(in, (int32_t)field_integer(in, 0, TERRANE_LEVELS - 1));
+terrane_tile fields_tile(field_reader *in) {
+    return field_tile_of_level(in, (int32_t)fields_integer(in, 0, TERRANE_LEVELS - 1));
 }
 
-buffer field_compressed(field_reader *in, size_t max_bytes) {
-    const size_t size = (size_t)field_integer(in, 1, (int64_t)max_bytes);
-    const slice frame = field_binary(in);
+buffer fields_compressed(field_reader *in, size_t max_bytes) {
+    const size_t size = (size_t)fields_integer(in, 1, (int64_t)max_bytes);
+    const slice frame = fields_binary(in);
     buffer data = {0};
     if (in->ok) {
         fields_check(in, ZSTD_decompress(buffer_extend(&data, size), size, frame.data, frame.size) == size);

@@ -20,17 +20,17 @@ size_t fields_left(const field_reader *in);
 bool fields_check(field_reader *in, bool condition); /* Clears `ok` unless it holds. Returns `ok`. */
 bool fields_skip_absent(field_reader *in);           /* True at the end, and true, passing it, at a nil. */
 
-const msgpack_object *field_next(field_reader *in); /* NULL at the end. */
-bool field_flag(field_reader *in);
-int64_t field_integer(field_reader *in, int64_t min, int64_t max);
-uint16_t field_uint16(field_reader *in);
-slice field_binary(field_reader *in);
-terrane_value field_value(field_reader *in);                 /* The caller frees it. */
-char *field_text(field_reader *in, size_t max_bytes);        /* The caller frees it. NULL on failure. */
-terrane_position field_position(field_reader *in);           /* Three elements: x, y and z in units. */
-terrane_column field_column(field_reader *in);               /* Two elements. */
-terrane_tile field_tile(field_reader *in);                   /* Three elements: level, x and z. */
-buffer field_compressed(field_reader *in, size_t max_bytes); /* Two elements: the size, and a zstd frame. */
+const msgpack_object *fields_next(field_reader *in); /* NULL at the end. */
+bool fields_flag(field_reader *in);
+int64_t fields_integer(field_reader *in, int64_t min, int64_t max);
+uint16_t fields_uint16(field_reader *in);
+slice fields_binary(field_reader *in);
+terrane_value fields_value(field_reader *in);                 /* The caller frees it. */
+char *fields_text(field_reader *in, size_t max_bytes);        /* The caller frees it. NULL on failure. */
+terrane_position fields_position(field_reader *in);           /* Three elements: x, y and z in units. */
+terrane_column fields_column(field_reader *in);               /* Two elements. */
+terrane_tile fields_tile(field_reader *in);                   /* Three elements: level, x and z. */
+buffer fields_compressed(field_reader *in, size_t max_bytes); /* Two elements: the size, and a zstd frame. */
 
 char *unpack_text_copy(const msgpack_object *item, size_t max_bytes); /* NULL unless it is sound text that fits. */
 

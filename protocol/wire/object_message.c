@@ -95,10 +95,10 @@ size_t wire_encode_cell(buffer *out, terrane_column column, const wire_object *o
 
 static bool decode_prop(const msgpack_object *item, int64_t lowest_number, wire_prop *prop) {
     field_reader in = fields_of(item);
-    prop->number = (uint32_t)field_integer(&in, lowest_number, WIRE_MAX_PROPS - 1);
-    prop->value = field_value(&in);
+    prop->number = (uint32_t)fields_integer(&in, lowest_number, WIRE_MAX_PROPS - 1);
+    prop->value = fields_value(&in);
     if (!fields_skip_absent(&in)) {
-        prop->since_us = field_integer(&in, INT64_MIN, INT64_MAX);
+        prop->since_us = fields_integer(&in, INT64_MIN, INT64_MAX);
     }
     return in.ok;
 }
@@ -112,46 +112,46 @@ static bool decode_props(const msgpack_object *item, wire_object *thing) {
     wire_prop *props = memory_zeroed(thing->prop_count, sizeof *props);
     thing->props = props;
     for (uint32_t i = 0; i < thing->prop_count && in.ok; i++) {
-        fields_check(&in, decode_prop(field_next(&in), i == 0 ? 0 : props[i - 1].number + 1, &props[i]));
+        fields_check(&in, decode_prop(fields_next(&in), i == 0 ? 0 : props[i - 1].number + 1, &props[i]));
     }
     return in.ok;
 }
 
 static void decode_row_tail(field_reader *in, wire_object *thing) {
     if (!fields_skip_absent(in)) {
-        fields_check(in, decode_props(field_next(in), thing));
+        fields_check(in, decode_props(fields_next(in), thing));
     }
     if (!fields_skip_absent(in)) {
-        thing->name = field_text(in, WIRE_MAX_TEXT_BYTES);
+        thing->name = fields_text(in, WIRE_MAX_TEXT_BYTES);
     }
-    thing->rotation.pitch = fields_skip_absent(in) ? 0 : field_uint16(in);
-    thing->rotation.roll = fields_skip_absent(in) ? 0 : field_uint16(in);
+    thing->rotation.pitch = fields_skip_absent(in) ? 0 : fields_uint16(in);
+    thing->rotation.roll = fields_skip_absent(in) ? 0 : fields_uint16(in);
     thing->moving = !fields_skip_absent(in);
     if (thing->moving) {
-        thing->slot = (uint16_t)field_integer(in, 0, WIRE_MAX_SLOTS - 1);
-        thing->tick = (uint64_t)field_integer(in, 0, INT64_MAX);
+        thing->slot = (uint16_t)fields_integer(in, 0, WIRE_MAX_SLOTS - 1);
+        thing->tick = (uint64_t)fields_integer(in, 0, INT64_MAX);
     }
 }
 
 static bool decode_row(const msgpack_object *item, terrane_column column, terrane_id previous_id, wire_object *thing) {
     field_reader in = fields_of(item);
     const int64_t previous = (int64_t)previous_id;
-    thing->id = (terrane_id)(previous + field_integer(&in, 1 - previous, INT64_MAX - previous));
-    thing->kind = (uint32_t)field_integer(&in, 0, UINT32_MAX);
+    thing->id = (terrane_id)(previous + fields_integer(&in, 1 - previous, INT64_MAX - previous));
+    thing->kind = (uint32_t)fields_integer(&in, 0, UINT32_MAX);
     terrane_vector units;
-    units.x = column.x * TERRANE_CELL_UNITS + field_integer(&in, 0, TERRANE_CELL_UNITS - 1);
-    units.y = field_integer(&in, -FIELDS_EDGE_UNITS, FIELDS_EDGE_UNITS);
-    units.z = column.z * TERRANE_CELL_UNITS + field_integer(&in, 0, TERRANE_CELL_UNITS - 1);
+    units.x = column.x * TERRANE_CELL_UNITS + fields_integer(&in, 0, TERRANE_CELL_UNITS - 1);
+    units.y = fields_integer(&in, -FIELDS_EDGE_UNITS, FIELDS_EDGE_UNITS);
+    units.z = column.z * TERRANE_CELL_UNITS + fields_integer(&in, 0, TERRANE_CELL_UNITS - 1);
     thing->position = terrane_position_from_units(units);
-    thing->rotation.yaw = field_uint16(&in);
-    thing->scale = field_uint16(&in);
+    thing->rotation.yaw = fields_uint16(&in);
+    thing->scale = fields_uint16(&in);
     decode_row_tail(&in, thing);
     return in.ok;
 }
 
 void object_message_decode(field_reader *in, wire_object *thing) {
-    const terrane_column column = field_column(in);
-    fields_check(in, decode_row(field_next(in), column, 0, thing));
+    const terrane_column column = fields_column(in);
+    fields_check(in, decode_row(fields_next(in), column, 0, thing));
 }
 
 static bool decode_rows(const msgpack_object *item, wire_cell *cell) {
@@ -160,15 +160,15 @@ static bool decode_rows(const msgpack_object *item, wire_cell *cell) {
     cell->objects = memory_zeroed(cell->object_count, sizeof *cell->objects);
     for (size_t i = 0; i < cell->object_count && in.ok; i++) {
         const terrane_id previous_id = i == 0 ? 0 : cell->objects[i - 1].id;
-        fields_check(&in, decode_row(field_next(&in), cell->column, previous_id, &cell->objects[i]));
+        fields_check(&in, decode_row(fields_next(&in), cell->column, previous_id, &cell->objects[i]));
     }
     return in.ok;
 }
 
 void cell_message_decode(field_reader *in, wire_cell *cell) {
-    cell->column = field_column(in);
-    cell->last = field_flag(in);
-    buffer list = field_compressed(in, WIRE_MAX_CHUNK_BYTES);
+    cell->column = fields_column(in);
+    cell->last = fields_flag(in);
+    buffer list = fields_compressed(in, WIRE_MAX_CHUNK_BYTES);
     unpacker reader = {0};
     msgpack_object rows;
     fields_check(in, in->ok && unpack(&reader, buffer_slice(&list), &rows) && decode_rows(&rows, cell));

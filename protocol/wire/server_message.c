@@ -15,8 +15,8 @@ void wire_encode_refuse(buffer *out, const wire_refuse *refuse) {
 }
 
 static void decode_refuse(field_reader *in, wire_refuse *refuse) {
-    refuse->reason = (terrane_reason)field_integer(in, 1, WIRE_LAST_REFUSAL);
-    refuse->text = field_text(in, WIRE_MAX_TEXT_BYTES);
+    refuse->reason = (terrane_reason)fields_integer(in, 1, WIRE_LAST_REFUSAL);
+    refuse->text = fields_text(in, WIRE_MAX_TEXT_BYTES);
 }
 
 void wire_encode_clock(buffer *out, const wire_clock *clock) {
@@ -27,9 +27,9 @@ void wire_encode_clock(buffer *out, const wire_clock *clock) {
 }
 
 static void decode_clock(field_reader *in, wire_clock *clock) {
-    clock->tick = (uint64_t)field_integer(in, 0, INT64_MAX);
-    clock->now_us = field_integer(in, 0, INT64_MAX);
-    clock->step_us = field_integer(in, 0, INT64_MAX);
+    clock->tick = (uint64_t)fields_integer(in, 0, INT64_MAX);
+    clock->now_us = fields_integer(in, 0, INT64_MAX);
+    clock->step_us = fields_integer(in, 0, INT64_MAX);
 }
 
 void own_state_encode(buffer *out, const wire_own_state *state) {
@@ -41,11 +41,11 @@ void own_state_encode(buffer *out, const wire_own_state *state) {
 }
 
 static void decode_own_state(field_reader *in, wire_own_state *state) {
-    state->tick = (uint64_t)field_integer(in, 0, INT64_MAX);
-    state->last_input = (uint32_t)field_integer(in, 0, UINT32_MAX);
-    state->teleports = (uint8_t)field_integer(in, 0, UINT8_MAX);
-    state->body.position = field_position(in);
-    state->body.yaw = field_uint16(in);
+    state->tick = (uint64_t)fields_integer(in, 0, INT64_MAX);
+    state->last_input = (uint32_t)fields_integer(in, 0, UINT32_MAX);
+    state->teleports = (uint8_t)fields_integer(in, 0, UINT8_MAX);
+    state->body.position = fields_position(in);
+    state->body.yaw = fields_uint16(in);
 }
 
 void wire_encode_self(buffer *out, const wire_self *self) {
@@ -60,7 +60,7 @@ void wire_encode_self(buffer *out, const wire_self *self) {
 
 static void decode_self(field_reader *in, wire_self *self) {
     decode_own_state(in, &self->state);
-    const msgpack_object *move = field_next(in);
+    const msgpack_object *move = fields_next(in);
     int64_t speed_units = 0;
     fields_check(in, unpack_integer(unpack_key(move, "speed"), 0, MAX_SPEED_UNITS, &speed_units) &&
                          unpack_flag(unpack_key(move, "ghost"), &self->move.ghost));
@@ -69,7 +69,7 @@ static void decode_self(field_reader *in, wire_self *self) {
 
 static void decode_snapshot(field_reader *in, wire_snapshot *snapshot) {
     decode_own_state(in, &snapshot->state);
-    snapshot->movers = field_binary(in);
+    snapshot->movers = fields_binary(in);
     fields_check(in, snapshot_read(snapshot, NULL, NULL));
 }
 
@@ -81,9 +81,9 @@ void wire_encode_reply(buffer *out, const wire_reply *reply) {
 }
 
 static void decode_reply(field_reader *in, wire_reply *reply) {
-    reply->request = (uint32_t)field_integer(in, 1, UINT32_MAX);
-    reply->ok = field_flag(in);
-    reply->result = field_value(in);
+    reply->request = (uint32_t)fields_integer(in, 1, UINT32_MAX);
+    reply->ok = fields_flag(in);
+    reply->result = fields_value(in);
     fields_check(in, reply->ok || reply->result.type == TERRANE_TEXT);
 }
 
@@ -94,8 +94,8 @@ void wire_encode_event(buffer *out, const wire_event *event) {
 }
 
 static void decode_event(field_reader *in, wire_event *event) {
-    event->name = field_text(in, TERRANE_MAX_NAME_BYTES);
-    event->data = field_value(in);
+    event->name = fields_text(in, TERRANE_MAX_NAME_BYTES);
+    event->data = fields_value(in);
 }
 
 void wire_encode_ground(buffer *out, const terrane_ground *ground) {
@@ -108,8 +108,8 @@ void wire_encode_ground(buffer *out, const terrane_ground *ground) {
 }
 
 static terrane_ground *decode_ground(field_reader *in) {
-    const terrane_tile tile = field_tile(in);
-    buffer residuals = field_compressed(in, ground_residuals_max_size(tile.level));
+    const terrane_tile tile = fields_tile(in);
+    buffer residuals = fields_compressed(in, ground_residuals_max_size(tile.level));
     terrane_ground *ground = in->ok ? ground_decode_residuals(tile, buffer_slice(&residuals)) : NULL;
     fields_check(in, ground != NULL);
     buffer_free(&residuals);
@@ -132,7 +132,7 @@ void wire_encode_gone(buffer *out, terrane_id id) {
 }
 
 static void decode_by_type(field_reader *in, wire_server_message *message) {
-    const int64_t type = field_integer(in, 0, INT64_MAX);
+    const int64_t type = fields_integer(in, 0, INT64_MAX);
     message->type = WIRE_WELCOME <= type && type <= WIRE_SNAPSHOT ? (wire_type)type : WIRE_UNKNOWN;
     switch (message->type) {
     case WIRE_WELCOME:
@@ -157,19 +157,19 @@ static void decode_by_type(field_reader *in, wire_server_message *message) {
         message->as.ground = decode_ground(in);
         break;
     case WIRE_DROP_GROUND:
-        message->as.drop_ground = field_tile(in);
+        message->as.drop_ground = fields_tile(in);
         break;
     case WIRE_CELL:
         cell_message_decode(in, &message->as.cell);
         break;
     case WIRE_DROP_CELL:
-        message->as.drop_cell = field_column(in);
+        message->as.drop_cell = fields_column(in);
         break;
     case WIRE_OBJECT:
         object_message_decode(in, &message->as.object);
         break;
     case WIRE_GONE:
-        message->as.gone = (terrane_id)field_integer(in, 1, INT64_MAX);
+        message->as.gone = (terrane_id)fields_integer(in, 1, INT64_MAX);
         break;
     case WIRE_SNAPSHOT:
         decode_snapshot(in, &message->as.snapshot);

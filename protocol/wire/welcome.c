@@ -85,10 +85,10 @@ static bool limits_are_in_order(const terrane_rate *rate) {
 static bool decode_rate(const msgpack_object *item, terrane_prop *prop) {
     field_reader in = fields_of(item);
     terrane_rate *rate = &prop->rate;
-    rate->step = field_value(&in);
-    rate->period_us = field_integer(&in, 1, INT64_MAX);
-    rate->min = field_value(&in);
-    rate->max = field_value(&in);
+    rate->step = fields_value(&in);
+    rate->period_us = fields_integer(&in, 1, INT64_MAX);
+    rate->min = fields_value(&in);
+    rate->max = fields_value(&in);
     const terrane_value_type type = prop->type;
     return in.ok && (type == TERRANE_INTEGER || type == TERRANE_NUMBER) && rate->step.type == type &&
            rate->min.type == type && rate->max.type == type && limits_are_in_order(rate);
@@ -119,7 +119,7 @@ static bool decode_kind(const msgpack_object *map, terrane_kind *kind) {
     terrane_prop *props = memory_zeroed(kind->prop_count, sizeof *props);
     kind->props = props;
     for (uint32_t i = 0; i < kind->prop_count && in.ok; i++) {
-        fields_check(&in, decode_prop(field_next(&in), i == 0 ? 0 : props[i - 1].number + 1, &props[i]));
+        fields_check(&in, decode_prop(fields_next(&in), i == 0 ? 0 : props[i - 1].number + 1, &props[i]));
     }
     return in.ok;
 }
@@ -130,7 +130,7 @@ static bool decode_kinds(const msgpack_object *item, terrane_world *world) {
     terrane_kind *kinds = memory_zeroed(world->kind_count, sizeof *kinds);
     world->kinds = kinds;
     for (uint32_t i = 0; i < world->kind_count && in.ok; i++) {
-        fields_check(&in, decode_kind(field_next(&in), &kinds[i]));
+        fields_check(&in, decode_kind(fields_next(&in), &kinds[i]));
     }
     return in.ok;
 }
@@ -139,13 +139,13 @@ static bool decode_extent(const msgpack_object *map, terrane_world *world) {
     field_reader radii = fields_of(unpack_key(map, "radii"));
     for (int level = 0; level < TERRANE_LEVELS; level++) {
         const int64_t most_m = (int64_t)WIRE_MAX_RADIUS_TILES * terrane_tile_size_m(level);
-        world->radius_m[level] = (int32_t)field_integer(&radii, 0, most_m);
+        world->radius_m[level] = (int32_t)fields_integer(&radii, 0, most_m);
     }
     field_reader bounds = fields_of(unpack_key(map, "bounds"));
-    world->bounds.min_x = field_integer(&bounds, -FIELDS_EDGE_UNITS, FIELDS_EDGE_UNITS);
-    world->bounds.min_z = field_integer(&bounds, -FIELDS_EDGE_UNITS, FIELDS_EDGE_UNITS);
-    world->bounds.max_x = field_integer(&bounds, world->bounds.min_x, FIELDS_EDGE_UNITS);
-    world->bounds.max_z = field_integer(&bounds, world->bounds.min_z, FIELDS_EDGE_UNITS);
+    world->bounds.min_x = fields_integer(&bounds, -FIELDS_EDGE_UNITS, FIELDS_EDGE_UNITS);
+    world->bounds.min_z = fields_integer(&bounds, -FIELDS_EDGE_UNITS, FIELDS_EDGE_UNITS);
+    world->bounds.max_x = fields_integer(&bounds, world->bounds.min_x, FIELDS_EDGE_UNITS);
+    world->bounds.max_z = fields_integer(&bounds, world->bounds.min_z, FIELDS_EDGE_UNITS);
     return radii.ok && bounds.ok &&
            unpack_integer(unpack_key(map, "sea_level"), INT64_MIN, INT64_MAX, &world->sea_level_units);
 }
@@ -160,8 +160,8 @@ static bool decode_content_version(const msgpack_object *item, terrane_world *wo
 }
 
 void welcome_decode(field_reader *in, wire_welcome *welcome) {
-    field_integer(in, TERRANE_PROTOCOL_VERSION, TERRANE_PROTOCOL_VERSION);
-    const msgpack_object *map = field_next(in);
+    fields_integer(in, TERRANE_PROTOCOL_VERSION, TERRANE_PROTOCOL_VERSION);
+    const msgpack_object *map = fields_next(in);
     terrane_world *world = &welcome->world;
     world->server_version = unpack_text_copy(unpack_key(map, "server"), WIRE_MAX_TEXT_BYTES);
     world->name = unpack_text_copy(unpack_key(map, "world"), WIRE_MAX_TEXT_BYTES);
