@@ -96,7 +96,8 @@ int vm_random(lua_State *lua) {
     while ((bits & mask) > span) {
         bits = draw(vm_of(lua));
     }
-    lua_pushinteger(lua, (lua_Integer)((uint64_t)low + (bits & mask)));
+    const uint64_t chosen = (uint64_t)low + (bits & mask);
+    lua_pushinteger(lua, (lua_Integer)chosen);
     return 1;
 }
 
