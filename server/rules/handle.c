@@ -210,6 +210,10 @@ static int read_field(lua_State *lua) {
     const object *thing = handle_check(lua, 1);
     const char *name = convert_to_text(lua, 2, "a prop's name", NAME_MAX_BYTES);
     const prop *declared = kind_find_prop(object_kind(thing), name, NULL);
+    if (declared && object_is_destroyed(thing)) {
+        /* It would read as its base value, and a chest's items would vanish unnoticed. */
+        vm_fail(lua, "the %s is destroyed, so it has no '%s' any more", object_kind(thing)->name, name);
+    }
     if (declared) {
         live_push(lua, &(live_table){.thing = thing, .declared = declared});
         return 1;

@@ -1,0 +1,147 @@
+/* The default world's actions. */
+#include "rules_rig.h"
+
+/* An object as a transaction saw it. With `spawn` set, one of that kind is first put at ann's feet. */
+typedef struct {
+    const char *spawn, *prop_name;
+    terrane_id id;
+    const char *kind_name; /* NULL if there is none. */
+    pose at;
+    terrane_value value;
+    bool done;
+} sighting;
+
+static void run_sighting(void *context, txn *tx) {
+    sighting *seen = context;
+    const object *thing = txn_find(tx, seen->spawn ? id_player("ann") : seen->id);
+    if (thing && seen->spawn) {
+        thing = txn_spawn(tx, content_find_kind(txn_content(tx), seen->spawn, NULL), object_pose(thing));
+    }
+    if (thing && txn_pose(tx, thing, &seen->at)) {
+        seen->id = object_id(thing);
+        seen->kind_name = object_kind(thing)->name;
+        if (seen->prop_name) {
+            seen->value = txn_get(tx, thing, kind_find_prop(object_kind(thing), seen->prop_name, NULL));
+        }
+    }
+}
+
+static void end_sighting(void *context, const char *refusal) {
+    assert_null(refusal);
+    ((sighting *)context)->done = true;
+}
+
+static sighting submit(rig *r, sighting seen) {
+    world_submit(r->w, (world_job){.context = &seen, .run = run_sighting, .done = end_sighting});
+    rig_tick(r, 10);
+    assert_true(seen.done);
+    return seen;
+}
+
+static terrane_id spawn(rig *r, const char *kind_name) {
+    return submit(r, (sighting){.spawn = kind_name}).id;
+}
+
+static sighting look(rig *r, terrane_id id, const char *prop_name) {
+    return submit(r, (sighting){.id = id, .prop_name = prop_name});
+}
+
+static const char *act_on(rig *r, const char *name, terrane_id target) {
+    return rig_act(r, &r->ann, (world_action){.name = name, .target = target});
+}
+
+static pose east_of_ann(rig *r, int64_t units) {
+    return (pose){terrane_position_add(look(r, id_player("ann"), NULL).at.position, (terrane_vector){.x = units}),
+                  {.yaw = 12345, .pitch = 1, .roll = 65535}};
+}
+
+static void assert_at(sighting seen, pose at) {
+    assert_true(terrane_position_equal(seen.at.position, at.position));
+    assert_memory_equal(&seen.at.rotation, &at.rotation, sizeof at.rotation);
+}
+
+static void a_chest_opens_and_closes(void **state) {
+    const terrane_id chest = spawn(*state, "chest");
+    assert_string_equal(act_on(*state, "open", chest), "nil");
+    assert_true(look(*state, chest, "opened").value.as.flag);
+    assert_string_equal(act_on(*state, "close", chest), "nil");
+    assert_false(look(*state, chest, "opened").value.as.flag);
+}
+
+static void a_crate_moves_up_to_8_m(void **state) {
+    rig *r = *state;
+    world_action move = {.name = "move", .target = spawn(r, "crate"), .has_pose = true};
+    move.at = east_of_ann(r, 8 * TERRANE_UNITS_PER_M + 1);
+    assert_string_equal(rig_act(r, &r->ann, move), "refused: that position is out of reach (8 m)");
+    move.at = east_of_ann(r, 8 * TERRANE_UNITS_PER_M);
+    assert_string_equal(rig_act(r, &r->ann, move), "nil");
+    assert_at(look(r, move.target, NULL), move.at);
+}
+
+static void building_keeps_the_pose_exactly_and_can_be_undone(void **state) {
+    rig *r = *state;
+    static const char *const kinds[] = {"house", "tower", "crate", "chest", "crop"};
+    terrane_value pair[] = {terrane_text("kind"), terrane_text("enemy")};
+    world_action build = {.name = "build", .has_pose = true, .arguments = terrane_map(pair, 1)};
+    build.at = east_of_ann(r, 24 * TERRANE_UNITS_PER_M);
+    testing_assert_contains(rig_act(r, &r->ann, build), "refused: you can build");
+    build.at = east_of_ann(r, 7 * TERRANE_UNITS_PER_M + 1);
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        pair[1] = terrane_text(kinds[i]);
+        const sighting built = look(r, strtoull(rig_act(r, &r->ann, build), NULL, 10), NULL);
+        assert_string_equal(built.kind_name, kinds[i]);
+        assert_at(built, build.at);
+        assert_string_equal(act_on(r, "destroy", built.id), "nil");
+        assert_null(look(r, built.id, NULL).kind_name);
+    }
+    assert_string_equal(act_on(r, "destroy", spawn(r, "camp")), "refused: 'destroy' does not work on kind 'camp'");
+}
+
+static void an_enemy_dies_once_and_leaves_a_corpse(void **state) {
+    rig *r = *state;
+    const terrane_id enemy = spawn(r, "enemy");
+    assert_string_equal(look(r, strtoull(act_on(r, "kill", enemy), NULL, 10), NULL).kind_name, "corpse");
+    assert_false(look(r, enemy, "alive").value.as.flag);
+    assert_string_equal(act_on(r, "kill", enemy), "refused: it is already dead");
+}
+
+static void grass_is_trampled(void **state) {
+    const terrane_id grass = spawn(*state, "grass");
+    assert_string_equal(act_on(*state, "trample", grass), "nil");
+    assert_true(look(*state, grass, "trampled").value.as.flag);
+}
+
+static void only_a_ripe_crop_is_harvested(void **state) {
+    rig *r = *state;
+    const terrane_id crop = spawn(r, "crop");
+    rig_advance(r, 3599);
+    assert_string_equal(act_on(r, "harvest", crop), "refused: it is not ripe yet");
+    rig_advance(r, 1);
+    assert_string_equal(act_on(r, "harvest", crop), "nil");
+    rig_advance(r, 900);
+    assert_true(look(r, crop, "growth").value.as.number == 0.25);
+}
+
+static void chat_reaches_those_nearby(void **state) {
+    rig *r = *state;
+    terrane_value pair[] = {terrane_text("text"), terrane_text("100%s hello")};
+    const world_action say = {.name = "say", .arguments = terrane_map(pair, 1)};
+    assert_string_equal(rig_act(r, &r->ann, say), "nil");
+    pair[1] = terrane_integer(5);
+    assert_string_equal(rig_act(r, &r->ann, say), "refused: say needs a text of 1 to 256 bytes");
+    assert_string_equal(rig_do(r, "say"), "refused: say needs a text of 1 to 256 bytes");
+    assert_string_equal(rig_text(&r->events), "within 100 m: chat {from=\"ann\",text=\"100%s hello\"}\n");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_chest_opens_and_closes),
+        cmocka_unit_test(a_crate_moves_up_to_8_m),
+        cmocka_unit_test(building_keeps_the_pose_exactly_and_can_be_undone),
+        cmocka_unit_test(an_enemy_dies_once_and_leaves_a_corpse),
+        cmocka_unit_test(grass_is_trampled),
+        cmocka_unit_test(only_a_ripe_crop_is_harvested),
+        cmocka_unit_test(chat_reaches_those_nearby),
+    };
+    return cmocka_run_group_tests(tests, rig_open_default_world, rig_close);
+}
