@@ -1,0 +1,1 @@
+terrane_module(sim_common USES terrane_protocol PkgConfig::jansson)

@@ -1,0 +1,33 @@
+/* The server that a command runs against: one that the user named, or a terrane-server of its own. */
+#ifndef TARGET_H
+#define TARGET_H
+
+#include "admin_link.h"
+#include "scratch.h"
+
+typedef struct {
+    const char *address, *admin_path; /* Of a running server. Without them, one is started. */
+    const char *world;                /* For a server of its own. NULL for the built-in world. */
+    bool time_stands_still;           /* For a server of its own. */
+} target_def;
+
+typedef struct {
+    target_def def;
+    char address[256]; /* Where players connect. A restart may change it. */
+    admin_link admin;
+    scratch folder;
+    pid_t process; /* 0 unless a server of its own is running. */
+} target;
+
+const char *target_def_mistake(const target_def *def); /* What is wrong with these options together, or NULL. */
+
+/* Returns once the server answers. A server of its own dies with this process, and its folder is removed. */
+bool target_open(target *server, const target_def *def, failure *why);
+bool target_is_own(const target *server);
+bool target_crash_and_restart(target *server, failure *why); /* SIGKILL, then a start on the same data. Own only. */
+
+/* After target_open, even a failed one. False, after copying its log to stderr, if its own server had crashed or did
+ * not stop cleanly. */
+bool target_close(target *server, failure *why);
+
+#endif

@@ -1,0 +1,43 @@
+/* terrane-sim: headless clients that exercise a server. This file only picks the command. */
+#include <stdio.h>
+#include <string.h>
+
+#include "options.h"
+#include "support/memory.h"
+#include "walk_command.h"
+
+static const struct {
+    const char *name, *summary;
+    int (*run)(int argc, char **argv); /* argv[0] is the command's name. Returns the exit status. */
+} commands[] = {
+    {"walk", "Walk far out and home again, and verify what the client saw.", walk_command},
+};
+
+static void print_help(FILE *out) {
+    fputs("Usage: terrane-sim COMMAND [OPTION...]\n\nHeadless clients for a Terrane server.\n\nCommands:\n", out);
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        fprintf(out, "  %-8s%s\n", commands[i].name, commands[i].summary);
+    }
+    fputs("\nExamples:\n  terrane-sim walk --km 100\n  terrane-sim walk --help\n", out);
+}
+
+int main(int argc, char **argv) {
+    if (argc < 2) {
+        print_help(stderr);
+        return EXIT_USAGE;
+    }
+    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) {
+        print_help(stdout);
+        return EXIT_SUCCESS;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        options_print_version();
+        return EXIT_SUCCESS;
+    }
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (strcmp(argv[1], commands[i].name) == 0) {
+            return commands[i].run(argc - 1, argv + 1);
+        }
+    }
+    return options_refuse("unknown command '%s'; see terrane-sim --help", argv[1]);
+}
