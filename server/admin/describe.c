@@ -91,6 +91,22 @@ static json_t *describe_timers(const object *thing) {
     return rows;
 }
 
+json_t *describe_route(const object *traveller) {
+    const route *path = object_kind(traveller)->route;
+    int64_t set_out_us;
+    const terrane_position home = object_route_start(traveller, &set_out_us);
+    json_t *stops = json_array();
+    for (const route_stop *stop = path->stops; stop < path->stops + path->stop_count; stop++) {
+        double metres[3];
+        terrane_position_metres(terrane_position_add(home, (terrane_vector){stop->x_units, 0, stop->z_units}), metres);
+        json_array_append_new(stops, json_pack("{sf sf so so}", "x", metres[0], "z", metres[2], "arrive_s",
+                                               describe_seconds(stop->arrive_us), "leave_s",
+                                               describe_seconds(stop->leave_us)));
+    }
+    return json_pack("{so so so}", "set_out_s", describe_seconds(set_out_us), "round_s",
+                     describe_seconds(path->round_us), "stops", stops);
+}
+
 json_t *describe_object(const txn *tx, const object *thing, pose at) {
     json_t *out = json_object();
     json_object_set_new(out, "id", describe_id(object_id(thing)));

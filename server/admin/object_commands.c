@@ -7,6 +7,10 @@ static void reply_with_object(admin_request *request, txn *tx, const object *thi
     pose at;
     if (txn_pose(tx, thing, &at)) {
         admin_reply(request, "object", describe_object(tx, thing, at));
+        admin_reply(request, "world_time_s", describe_seconds(txn_now_us(tx)));
+        if (object_kind(thing)->route) {
+            admin_reply(request, "route", describe_route(thing));
+        }
     }
 }
 

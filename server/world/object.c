@@ -64,6 +64,11 @@ pose object_pose(const object *thing) {
     return thing->live;
 }
 
+terrane_position object_route_start(const object *thing, int64_t *set_out_us_out) {
+    *set_out_us_out = thing->state.set_out_us;
+    return thing->state.rest.position;
+}
+
 terrane_value object_prop_as_set(const object *thing, const prop *declared, int64_t *since_us_out) {
     const field *set = state_find_field(&thing->state, declared);
     if (since_us_out != NULL) {

@@ -33,6 +33,9 @@ bool object_is_online(const object *thing); /* A player between its join and its
 /* Where it is this tick. For a traveller this holds only in a loaded cell: transactions use txn_pose. */
 pose object_pose(const object *thing);
 
+/* A traveller's home, and the time at which it began its route. */
+terrane_position object_route_start(const object *thing, int64_t *set_out_us_out);
+
 /* A prop as it was last set. With a rate, `since_us_out` is the time from which the rate applies. */
 terrane_value object_prop_as_set(const object *thing, const prop *declared, int64_t *since_us_out);
 
