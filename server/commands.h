@@ -6,5 +6,6 @@
 
 extern const command serve_command;
 extern const command check_command;
+extern const command import_command;
 
 #endif

@@ -2,6 +2,6 @@
 #include "support/memory.h"
 
 int main(int argc, char **argv) {
-    static const command *const commands[] = {&serve_command, &check_command};
+    static const command *const commands[] = {&serve_command, &check_command, &import_command};
     return command_main(commands, COUNT_OF(commands), argc, argv);
 }

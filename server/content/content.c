@@ -8,6 +8,7 @@ void content_destroy(content *base) {
     if (!base) {
         return;
     }
+    heightmaps_close(base->land.imported);
     placed_free(&base->placed);
     array_free(&base->rules);
     array_free(&base->kinds);

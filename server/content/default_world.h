@@ -9,7 +9,7 @@ typedef struct {
     slice bytes;
 } default_world_file;
 
-extern const default_world_file default_world_files[];
+extern const default_world_file default_world_files[]; /* By name. */
 extern const size_t default_world_file_count;
 
 #endif

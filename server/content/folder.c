@@ -13,7 +13,7 @@
 #define FOLDER_MAX_SCRIPTS 1024
 #define FOLDER_MAX_DEPTH 8
 #define BUILT_IN_FOLDER "(built-in)"
-#define WORLD_FILE "world.lua"
+#define SCRIPT_EXTENSION ".lua"
 
 __attribute__((format(printf, 2, 3))) static void complain(problem_list *mistakes, const char *format, ...) {
     problem why;
@@ -81,9 +81,9 @@ static void read_script(const char *path, script_list *out, problem_list *mistak
     buffer_free(&bytes);
 }
 
-static bool is_script_name(const char *name) {
+static bool has_extension(const char *name, const char *wanted) {
     const char *extension = strrchr(name, '.');
-    return extension && strcasecmp(extension, ".lua") == 0;
+    return extension && strcasecmp(extension, wanted) == 0;
 }
 
 /* The built-in file of that name, or the scripts in the built-in folder of that name. */
@@ -92,7 +92,7 @@ static void read_built_in(const char *name, script_list *out, problem_list *mist
     for (size_t i = 0; i < default_world_file_count; i++) {
         const default_world_file *file = &default_world_files[i];
         if (strncmp(file->name, name, length) == 0 && (file->name[length] == '\0' || file->name[length] == '/') &&
-            is_script_name(file->name)) {
+            has_extension(file->name, SCRIPT_EXTENSION)) {
             char *path = folder_join(BUILT_IN_FOLDER, file->name);
             add_script(path, file->bytes, out, mistakes);
             free(path);
@@ -119,15 +119,22 @@ void folder_read_world_file(const char *folder, script_list *out, problem_list *
     free(path);
 }
 
-static void read_tree(const char *path, int depth, script_list *out, problem_list *mistakes) {
+typedef struct {
+    const char *extension;
+    size_t max_count;
+    path_list *paths;
+    problem_list *mistakes;
+} file_search;
+
+static void search_tree(const file_search *search, const char *path, int depth) {
     DIR *listing = opendir(path);
     if (!listing) {
         if (errno != ENOENT) {
-            complain(mistakes, "%s: cannot list it: %s", path, strerror(errno));
+            complain(search->mistakes, "%s: cannot list it: %s", path, strerror(errno));
         }
         return;
     }
-    for (const struct dirent *entry; out->count <= FOLDER_MAX_SCRIPTS && (entry = readdir(listing));) {
+    for (const struct dirent *entry; search->paths->count <= search->max_count && (entry = readdir(listing));) {
         if (entry->d_name[0] == '.') { /* Also what editors and macOS leave beside a file. */
             continue;
         }
@@ -135,11 +142,11 @@ static void read_tree(const char *path, int depth, script_list *out, problem_lis
         struct stat status;
         const bool is_folder = stat(inner, &status) == 0 && S_ISDIR(status.st_mode);
         if (is_folder && depth == FOLDER_MAX_DEPTH) {
-            complain(mistakes, "%s: folders nest at most %d deep", inner, FOLDER_MAX_DEPTH);
+            complain(search->mistakes, "%s: folders nest at most %d deep", inner, FOLDER_MAX_DEPTH);
         } else if (is_folder) {
-            read_tree(inner, depth + 1, out, mistakes);
-        } else if (is_script_name(entry->d_name)) {
-            read_script(inner, out, mistakes);
+            search_tree(search, inner, depth + 1);
+        } else if (has_extension(inner, search->extension)) {
+            array_push(search->paths, memory_copy_text(inner));
         }
         free(inner);
     }
@@ -147,24 +154,40 @@ static void read_tree(const char *path, int depth, script_list *out, problem_lis
 }
 
 static int compare_paths(const void *a, const void *b) {
-    return strcmp(((const script *)a)->path, ((const script *)b)->path);
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+void folder_list(const char *folder, const char *subfolder, const char *extension, size_t max_count,
+                 path_list *paths_out, problem_list *mistakes) {
+    char *path = folder_join(folder, subfolder);
+    *paths_out = (path_list){0};
+    search_tree(&(file_search){extension, max_count, paths_out, mistakes}, path, 1);
+    if (paths_out->count > max_count) {
+        complain(mistakes, "%s: holds more than %zu %s files", path, max_count, extension);
+    } else if (paths_out->count > 0) {
+        qsort(paths_out->items, paths_out->count, sizeof *paths_out->items, compare_paths);
+    }
+    free(path);
+}
+
+void path_list_free(path_list *paths) {
+    for (size_t i = 0; i < paths->count; i++) {
+        free(paths->items[i]);
+    }
+    array_free(paths);
 }
 
 void folder_read_scripts(const char *folder, const char *subfolder, script_list *out, problem_list *mistakes) {
-    const size_t first = out->count;
-    if (folder) {
-        char *path = folder_join(folder, subfolder);
-        read_tree(path, 1, out, mistakes);
-        if (out->count > FOLDER_MAX_SCRIPTS) {
-            complain(mistakes, "%s: holds more than %d Lua files; join some", path, FOLDER_MAX_SCRIPTS);
-        }
-        free(path);
-    } else {
+    if (!folder) {
         read_built_in(subfolder, out, mistakes);
+        return;
     }
-    if (out->count > first) {
-        qsort(out->items + first, out->count - first, sizeof *out->items, compare_paths);
+    path_list paths;
+    folder_list(folder, subfolder, SCRIPT_EXTENSION, FOLDER_MAX_SCRIPTS, &paths, mistakes);
+    for (size_t i = 0; i < paths.count; i++) {
+        read_script(paths.items[i], out, mistakes);
     }
+    path_list_free(&paths);
 }
 
 void script_list_free(script_list *scripts) {

@@ -99,6 +99,13 @@ static void index_objects(content *base) {
     placed_index(&base->placed);
 }
 
+static void open_terrain(content *base, problem_list *mistakes) {
+    base->land.imported = heightmaps_open(base->folder, mistakes);
+    if (base->land.imported) {
+        base->settings.version = hash_nth(base->settings.version, heightmaps_hash(base->land.imported));
+    }
+}
+
 content *content_load(const char *folder, problem_list *mistakes) {
     const size_t mistakes_before = mistakes->count;
     content *base = memory_zeroed(1, sizeof *base);
@@ -114,6 +121,9 @@ content *content_load(const char *folder, problem_list *mistakes) {
         declare_all(base, &world);
     }
     draft_report(&world, mistakes);
+    if (folder && world.files.count > 0) {
+        open_terrain(base, mistakes);
+    }
     draft_free(&world);
 
     if (mistakes->count > mistakes_before) {

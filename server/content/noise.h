@@ -66,8 +66,4 @@ static inline int64_t noise_blend(int64_t from, int64_t to, int64_t share) {
     return from + ((to - from) * share >> NOISE_BITS);
 }
 
-static inline int64_t clamp_between(int64_t value, int64_t low, int64_t high) {
-    return value < low ? low : value > high ? high : value;
-}
-
 #endif

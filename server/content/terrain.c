@@ -38,9 +38,10 @@ static void generate(const terrain *land, sample_grid grid, int32_t *heights_out
 }
 
 bool terrain_sample(const terrain *land, sample_grid grid, int32_t *heights_out, problem *why) {
-    (void)why;
-    generate(land, grid, heights_out);
-    return true;
+    if (!land->imported || !heightmaps_cover(land->imported, grid)) {
+        generate(land, grid, heights_out);
+    }
+    return !land->imported || heightmaps_overlay(land->imported, grid, heights_out, why);
 }
 
 bool terrain_spot_at(const terrain *land, int64_t x_units, int64_t z_units, terrain_spot *spot_out, problem *why) {

@@ -2,6 +2,7 @@
 #ifndef TERRAIN_H
 #define TERRAIN_H
 
+#include "heightmaps.h"
 #include "noise.h"
 #include "problem.h"
 #include "terrane/tile.h"
@@ -19,6 +20,7 @@ typedef struct {
     int32_t height_steps;
     terrain_layer layers[TERRAIN_MAX_LAYERS];
     uint32_t layer_count;
+    heightmaps *imported; /* NULL if there are none. */
 } terrain;
 
 /* In height steps. Fails only on damaged imported ground. */
