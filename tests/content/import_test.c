@@ -1,0 +1,345 @@
+/* Importing heightmaps, and the ground that they give. */
+#include "world_fixture.h"
+
+#include <dirent.h>
+#include <math.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "import.h"
+
+#define SIDE 1201
+#define TILE_BYTES (SIDE * SIDE * 2)
+#define VOID (-32768)
+#define STEPS(metres) ((int32_t)((metres)*TERRANE_HEIGHT_STEPS_PER_M))
+
+typedef struct {
+    testing_path folder, world, file;
+    import_options options;
+    import_result result;
+    problem why;
+} scene;
+
+static int set_up(void **state) {
+    scene *s = *state = memory_zeroed(1, sizeof *s);
+    s->folder = testing_make_folder();
+    s->world = testing_join(&s->folder, "new/world");
+    s->options = (import_options){.file = s->file.text, .world_folder = s->world.text};
+    return 0;
+}
+
+static int tear_down(void **state) {
+    scene *s = *state;
+    testing_remove_folder(&s->folder);
+    free(s);
+    return 0;
+}
+
+static int ramp(int row, int column) {
+    return 3 * column + row - 100;
+}
+
+static int rough(int row, int column) {
+    return (row * 7919 + column * column * 31) % 900;
+}
+
+static int cliff(int row, int column) {
+    (void)row;
+    return column < 64 ? 100 : 900;
+}
+
+/* A hole across several bands of rows, a row and a column that are void throughout, and a corner. */
+static int ramp_with_voids(int row, int column) {
+    if (row >= 50 && row < 250 && column >= 100 && column < 130) {
+        return VOID;
+    }
+    return row == 600 ? -32767 : column == 700 || row + column == 0 ? -9999 : ramp(row, column);
+}
+
+static int all_void(int row, int column) {
+    (void)row, (void)column;
+    return VOID;
+}
+
+static int byte_swapped(int row, int column) {
+    return ramp(row, column) * 256;
+}
+
+static void write_tile(scene *s, const char *name, int (*height_m)(int row, int column)) {
+    s->file = testing_join(&s->folder, name);
+    uint8_t *bytes = memory_zeroed(TILE_BYTES, 1);
+    for (int i = 0; i < SIDE * SIDE; i++) {
+        const uint16_t sample = (uint16_t)height_m(i / SIDE, i % SIDE);
+        bytes[2 * i] = (uint8_t)(sample >> 8);
+        bytes[2 * i + 1] = (uint8_t)sample;
+    }
+    FILE *file = fopen(s->file.text, "wb");
+    assert_int_equal(fwrite(bytes, 1, TILE_BYTES, file), TILE_BYTES);
+    fclose(file);
+    free(bytes);
+}
+
+static void space(scene *s, double x_m, double z_m) {
+    s->options.spacing_m[0] = x_m;
+    s->options.spacing_m[1] = z_m;
+}
+
+static content *import_and_load(scene *s) {
+    if (!import_terrain(&s->options, &s->result, &s->why)) {
+        fail_msg("%s", s->why.text);
+    }
+    return fixture_load(s->world.text);
+}
+
+static void assert_refused(scene *s, const char *reason) {
+    assert_false(import_terrain(&s->options, &s->result, &s->why));
+    testing_assert_contains(s->why.text, reason);
+}
+
+static int count_entries(const testing_path *folder) {
+    DIR *listing = opendir(folder->text);
+    int count = -2;
+    while (listing && readdir(listing)) {
+        count++;
+    }
+    assert_true(listing && closedir(listing) == 0);
+    return count;
+}
+
+typedef struct {
+    const content *base;
+    int32_t z;
+    int wrong;
+} region_check;
+
+static void *check_rough_region(void *context) {
+    region_check *check = context;
+    terrane_ground *ground = terrane_ground_create((terrane_tile){2, -1, check->z});
+    problem why;
+    check->wrong = !content_ground(check->base, ground, &why);
+    for (int i = 0; i < 33 * 33; i++) {
+        const int row = (check->z + 1) * 512 + i / 33 * 16, column = i % 33 * 32;
+        check->wrong += terrane_ground_sample(ground, i % 33, i / 33) != STEPS(rough(row, column));
+    }
+    terrane_ground_destroy(ground);
+    return NULL;
+}
+
+static void samples_on_the_lattice_are_exact_from_any_thread(void **state) {
+    scene *s = *state;
+    write_tile(s, "rough.HGT", rough);
+    space(s, 2, 4);
+    s->options.origin_m[0] = s->options.origin_m[1] = -2048;
+    content *base = import_and_load(s);
+    assert_true(s->result.created_world && !s->result.replaced && s->result.voids == 0);
+    assert_true(s->result.min_m == 0 && s->result.max_m == 899 && s->result.last_m[1] == 2752);
+    static const int at[] = {0, 1, 63, 64, 1024, 1199, 1200};
+    for (size_t i = 0; i < COUNT_OF(at) * COUNT_OF(at); i++) {
+        const int row = at[i / COUNT_OF(at)], column = at[i % COUNT_OF(at)];
+        assert_int_equal(fixture_height_steps(base, 2 * column - 2048, 4 * row - 2048), STEPS(rough(row, column)));
+    }
+    region_check checks[] = {{base, -1, 0}, {base, 0, 0}}; /* Each reads more tiles than the cache holds. */
+    pthread_t other;
+    assert_int_equal(pthread_create(&other, NULL, check_rough_region, &checks[0]), 0);
+    check_rough_region(&checks[1]);
+    pthread_join(other, NULL);
+    assert_int_equal(checks[0].wrong + checks[1].wrong, 0);
+    content_destroy(base);
+}
+
+static void slopes_stay_straight_between_samples_and_across_voids(void **state) {
+    scene *s = *state;
+    write_tile(s, "voids.hgt", ramp_with_voids);
+    space(s, 32, 32);
+    content *base = import_and_load(s);
+    assert_int_equal(s->result.voids, 200 * 30 + 1201 + 1200 + 1);
+    assert_true(s->result.min_m == -99 && s->result.max_m == 4700);
+    static const int points_m[][2] = {{330, 2},     {38398, 38398}, {3500, 4102},
+                                      {4100, 7900}, {9000, 19202},  {22402, 500}};
+    for (size_t i = 0; i < COUNT_OF(points_m); i++) {
+        const int x_m = points_m[i][0], z_m = points_m[i][1];
+        assert_int_equal(fixture_height_steps(base, x_m, z_m), STEPS((3.0 * x_m + z_m) / 32 - 100));
+    }
+    assert_int_equal(fixture_height_steps(base, 0, 0), STEPS(-98)); /* Between its two neighbours, -97 and -99. */
+    content_destroy(base);
+}
+
+static void assert_no_step_along_x(const content *base, int32_t first_x, int32_t last_x, int32_t z) {
+    for (int32_t x = first_x; x <= last_x; x++) {
+        terrane_ground *ground = fixture_ground(base, (terrane_tile){0, x, z});
+        for (int32_t i = 0; i < 64; i++) {
+            assert_true(abs(terrane_ground_sample(ground, i + 1, 0) - terrane_ground_sample(ground, i, 0)) < STEPS(3));
+        }
+        terrane_ground_destroy(ground);
+    }
+}
+
+static void a_cliff_does_not_overshoot_and_the_edge_blends_into_the_generator(void **state) {
+    scene *s = *state;
+    write_tile(s, "cliff.hgt", cliff);
+    space(s, 8, 8);
+    content *base = import_and_load(s), *plain = fixture_load(NULL);
+    static const double expected_m[] = {100, 100, 100, 100, 100, 225, 500, 775, 900, 900, 900};
+    for (size_t i = 0; i < COUNT_OF(expected_m); i++) {
+        assert_int_equal(fixture_height_steps(base, 496 + 2 * (int64_t)i, 50), STEPS(expected_m[i]));
+    }
+    assert_int_equal(s->result.blend_m, 3600);
+    assert_int_equal(fixture_height_steps(base, 13200, 50), fixture_height_steps(plain, 13200, 50));
+    assert_int_equal(fixture_height_steps(base, -2600, -2600), fixture_height_steps(plain, -2600, -2600));
+    assert_no_step_along_x(base, 74, 104, 1);
+    assert_no_step_along_x(base, -30, 0, -1);
+    assert_int_not_equal(content_get_settings(base)->version, content_get_settings(plain)->version);
+    assert_int_equal(terrane_position_units(fixture_object(base, id_placed("first-chest")).position).y, METRES(100));
+    content_destroy(base);
+    content_destroy(plain);
+}
+
+static void maps_lie_side_by_side_and_one_of_the_same_name_is_replaced(void **state) {
+    scene *s = *state;
+    testing_write_file(&s->folder, "new/world/world.lua", "world({ name = 'mine' })");
+    write_tile(s, "west.hgt", cliff);
+    space(s, 2, 2);
+    content_destroy(import_and_load(s));
+    write_tile(s, "east.hgt", cliff);
+    assert_refused(s, "west.heights; delete that file, or put this beside it with --origin 2400,0");
+    s->options.origin_m[0] = 2400;
+    content_destroy(import_and_load(s));
+
+    s->options.origin_m[0] = 4400;
+    content *base = import_and_load(s);
+    assert_true(s->result.replaced && !s->result.created_world);
+    assert_string_equal(content_get_settings(base)->name, "mine");
+    assert_int_equal(count_entries(&s->world), 2);
+    assert_int_equal(fixture_height_steps(base, 2400, 0), STEPS(900));
+    assert_int_equal(fixture_height_steps(base, 4400, 0), STEPS(100));
+    assert_no_step_along_x(base, 18, 34, 3);
+    content_destroy(base);
+}
+
+static void a_faulty_file_is_refused_and_nothing_is_created(void **state) {
+    scene *s = *state;
+    s->file = testing_join(&s->folder, "N44W072.hgt");
+    assert_refused(s, "No such file");
+    write_tile(s, "N44W072.hgt", all_void);
+    assert_refused(s, "every sample is a void");
+    s->options.origin_m[0] = 999999000;
+    assert_refused(s, "past the world's edge");
+    s->options.origin_m[0] = 0;
+    write_tile(s, "N44W072.hgt", byte_swapped);
+    assert_refused(s, "row 0, column 0 is -25600 m high");
+    static const char *const misnamed[][2] = {
+        {"N94W072.hgt", "--spacing"}, {"tile.hgt", "--spacing"}, {"N44W072.zip", "unpacked"}};
+    for (size_t i = 0; i < COUNT_OF(misnamed); i++) {
+        const testing_path old = s->file;
+        s->file = testing_join(&s->folder, misnamed[i][0]);
+        assert_int_equal(rename(old.text, s->file.text), 0);
+        assert_refused(s, misnamed[i][1]);
+    }
+    write_tile(s, "N44W072.hgt", ramp);
+    assert_int_equal(truncate(s->file.text, 1000 * 1000 * 2), 0);
+    assert_refused(s, "has 2000000 bytes, but an SRTM tile has 2884802 or 25934402");
+    assert_int_equal(truncate(s->file.text, 0), 0);
+    assert_refused(s, "is empty");
+    assert_int_equal(count_entries(&s->folder), 2);
+}
+
+static void a_write_that_fails_leaves_nothing_behind(void **state) {
+    scene *s = *state;
+    write_tile(s, "S01E010.hgt", rough);
+    struct rlimit before;
+    getrlimit(RLIMIT_FSIZE, &before);
+    signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){20000, before.rlim_max});
+    const bool imported = import_terrain(&s->options, &s->result, &s->why);
+    setrlimit(RLIMIT_FSIZE, &before);
+    assert_false(imported);
+    testing_assert_contains(s->why.text, "S01E010.heights: cannot write it");
+    assert_int_equal(count_entries(&s->folder), 1);
+}
+
+static void flip_bit(const char *path, long offset) {
+    FILE *file = fopen(path, "r+b");
+    fseek(file, offset, SEEK_SET);
+    const int byte = fgetc(file);
+    fseek(file, offset, SEEK_SET);
+    fputc(byte ^ 1, file);
+    fclose(file);
+}
+
+static void damaged_terrain_is_reported_and_never_replaced_by_generated_ground(void **state) {
+    scene *s = *state;
+    write_tile(s, "S01E010.hgt", rough);
+    content_destroy(import_and_load(s));
+    /* At the equator, 3 seconds of arc are 92.77 m along it and 92.15 m across. */
+    assert_true(fabs(s->result.spacing_m[0] - 92.763) < 0.001 && fabs(s->result.spacing_m[1] - 92.145) < 0.001);
+    const char *path = s->result.stored_path;
+    static const long offsets[] = {80, 87, 88,
+                                   91, 99, 80 + 19 * 19 * 20 + 9}; /* The first tile's entry, and its data. */
+    for (size_t i = 0; i < COUNT_OF(offsets); i++) {
+        flip_bit(path, offsets[i]);
+        content *base = fixture_load(s->world.text);
+        base_object_list objects = {0};
+        assert_false(content_column_objects(base, (terrane_column){0, 0}, &objects, &s->why));
+        testing_assert_contains(s->why.text, "S01E010.heights: ");
+        assert_int_equal(objects.count, 0);
+        terrane_ground_destroy(fixture_ground(base, (terrane_tile){0, 100, 100}));
+        content_destroy(base);
+        flip_bit(path, offsets[i]);
+    }
+    for (long offset = 0; offset < 80; offset += 3) {
+        flip_bit(path, offset);
+        const mistake_lines lines = fixture_mistakes_in(&s->world);
+        testing_assert_contains(lines.text, "terrain/S01E010.heights: ");
+        flip_bit(path, offset);
+    }
+    assert_int_equal(truncate(path, 10000), 0);
+    const mistake_lines lines = fixture_mistakes_in(&s->world);
+    testing_assert_contains(lines.text, "it is cut short");
+}
+
+static void a_real_tile_gives_the_heights_that_gdal_reads(void **state) {
+    scene *s = *state;
+    s->options.file = TESTING_SOURCE_DIR "/../shared/heightmaps/N44W072.hgt";
+    if (access(s->options.file, R_OK) != 0) {
+        print_message("skipped: there is no %s\n", s->options.file);
+        skip();
+    }
+    content *base = import_and_load(s);
+    assert_true(s->result.width == SIDE && s->result.height == SIDE && s->result.voids == 0);
+    assert_true(s->result.min_m == 115 && s->result.max_m == 1908);
+    assert_true(fabs(s->result.spacing_m[0] - 66.275) < 0.001 && fabs(s->result.spacing_m[1] - 92.602) < 0.001);
+    size_t trees = 0;
+    for (int32_t i = 0; i < 100; i++) {
+        trees += fixture_count(base, 6 * i, 8 * i, "tree");
+    }
+    assert_true(trees > 4000);
+    content_destroy(base);
+
+    space(s, 2, 2);
+    base = import_and_load(s);
+    static const int samples[][3] = {{600, 600, 315}, {875, 836, 1908}, {0, 0, 415},
+                                     {0, 1200, 456},  {1200, 0, 341},   {1200, 1200, 139}};
+    for (size_t i = 0; i < COUNT_OF(samples); i++) {
+        assert_int_equal(fixture_height_steps(base, 2 * samples[i][1], 2 * samples[i][0]), STEPS(samples[i][2]));
+    }
+    content_destroy(base);
+}
+
+#define IN_SCENE(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        IN_SCENE(samples_on_the_lattice_are_exact_from_any_thread),
+        IN_SCENE(slopes_stay_straight_between_samples_and_across_voids),
+        IN_SCENE(a_cliff_does_not_overshoot_and_the_edge_blends_into_the_generator),
+        IN_SCENE(maps_lie_side_by_side_and_one_of_the_same_name_is_replaced),
+        IN_SCENE(a_faulty_file_is_refused_and_nothing_is_created),
+        IN_SCENE(a_write_that_fails_leaves_nothing_behind),
+        IN_SCENE(damaged_terrain_is_reported_and_never_replaced_by_generated_ground),
+        IN_SCENE(a_real_tile_gives_the_heights_that_gdal_reads),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
