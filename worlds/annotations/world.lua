@@ -1,0 +1,108 @@
+---@meta
+-- What world.lua and kinds/*.lua can call, for editors that use the Lua language server. It is never run.
+-- Lengths are metres, times seconds and angles degrees. docs/world-file.md gives the limits.
+
+---@class terrane.World
+---@field name? string
+---@field seed? integer Chooses the generated ground and objects. Default 0.
+---@field spawn? { x: number?, z: number? } Where a new player starts.
+---@field radii? [integer, integer, integer] How far each level of detail reaches. Default { 300, 1500, 8000 }.
+---@field bounds? { min_x: number?, min_z: number?, max_x: number?, max_z: number? }
+---@field sea_level? number By default, nothing is scattered below it.
+---@field time_runs_while_down? boolean
+
+---@class terrane.Noise
+---@field size integer The width of its features.
+---@field name? string Noises of one name and size are the same noise.
+---@field octaves? integer Each further one adds detail of half the size and half the strength.
+
+---@class terrane.Mask: terrane.Noise
+---@field above? number It passes where the noise, mostly from -1 to 1, is above this.
+---@field below? number
+---@field fade? number Over how much of the noise it goes from nothing to full. Default 0.1.
+
+---@class terrane.Layer: terrane.Noise
+---@field amplitude number About the most that it raises or lowers the ground.
+---@field ridged? boolean Sharp crests in place of round hills.
+---@field mask? terrane.Mask
+
+---@class terrane.Terrain
+---@field height? number The ground before any layer.
+---@field layers? terrane.Layer[]
+
+---@class terrane.PropDeclaration
+---@field type "flag"|"integer"|"number"|"text"|"id"|"list"|"map"
+---@field initial? any
+---@field min? number
+---@field max? number
+---@field max_count? integer Bytes of a text, or entries of a list or map.
+---@field ephemeral? boolean Never stored.
+---@field indexed? boolean Rules can find objects by its value.
+---@field seen_by? "all"|"server"|"self"|string Or an id or list prop that holds the players who see it.
+---@field rate? { step: number, every: number } It changes by `step` in each `every`, between min and max.
+---@field reset_after? number It returns to its base value this long after being set.
+
+---@class terrane.Route
+---@field stops { x: number?, z: number?, wait: number? }[] Counted from the traveller's home.
+---@field speed? number Metres a second. Default 1.5.
+
+---@class terrane.KindDeclaration
+---@field props? table<string, terrane.PropDeclaration>
+---@field lifetime? number One that is spawned goes after this long.
+---@field speed? number Metres a second. Default 5 for "player".
+---@field area? number Rules hear of players who enter and leave this radius.
+---@field route? terrane.Route Makes it a traveller.
+
+---@class terrane.GroundLimits
+---@field min_height? number Default: the sea level.
+---@field max_height? number
+---@field max_slope? number
+
+---@class terrane.Site: terrane.GroundLimits
+---@field name string
+---@field chance number The share of 128 m columns that have one, from 0 to 1.
+---@field radius? number Default 60, which is also the most.
+
+---@class terrane.Scatter: terrane.GroundLimits
+---@field kind string
+---@field slots [integer, integer] Its first and last slot, from 0 to 16383. No other rule may share one.
+---@field density? number Objects in a column, a site or a district, on average. Default: one for each slot.
+---@field mask? terrane.Mask
+---@field scale? number|[number, number]
+---@field props? table<string, any>
+---@field site? terrane.Site Scatter only there, in a ring, facing the centre.
+---@field distance? number|[number, number] From the site's centre.
+---@field avoid? terrane.Site[]
+---@field keep_clear? number How far to stay from placed objects.
+
+---@class terrane.Place
+---@field kind string
+---@field x number
+---@field z number
+---@field y? number|"ground" Default "ground".
+---@field yaw? number 0 faces -z, and 90 faces -x.
+---@field scale? number
+---@field props? table<string, any>
+
+--- The world's settings. At most once.
+---@param settings terrane.World
+function world(settings) end
+
+--- The generated ground. At most once; without it the ground is flat at height 0.
+---@param ground terrane.Terrain
+function terrain(ground) end
+
+--- Declares a kind of object.
+---@param name string
+---@param declaration? terrane.KindDeclaration
+function kind(name, declaration) end
+
+--- Generates objects all over the world. The name chooses where they stand.
+---@param name string
+---@param rule terrane.Scatter
+function scatter(name, rule) end
+
+--- Puts down one object. The name is its identity.
+---@param name string
+---@param object terrane.Place
+function place(name, object) end
