@@ -86,6 +86,7 @@ static void announce(const program *p) {
     const program_settings *settings = p->settings;
     log_info("ready: world '%s' on %s:%u, data in %s, admin socket %s", content_get_settings(p->base)->name,
              settings->host, enet_transport_port(p->udp), settings->data_folder, settings->admin_path);
+    enet_transport_log_buffers(p->udp);
     if (!settings->is_loopback) {
         log_warning("--open: anyone who reaches this port can log in under any name");
     }

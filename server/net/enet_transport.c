@@ -99,9 +99,9 @@ static int ENET_CALLBACK screen_datagram(ENetHost *host, ENetEvent *event) {
     return !commands_are_allowed(host, has_time ? sizeof(ENetProtocolHeader) : offsetof(ENetProtocolHeader, sentTime));
 }
 
-static void enlarge_buffers(ENetSocket socket, uint32_t max_players) {
-    enet_socket_set_option(socket, ENET_SOCKOPT_RCVBUF, SOCKET_BUFFER_BYTES);
-    enet_socket_set_option(socket, ENET_SOCKOPT_SNDBUF, SOCKET_BUFFER_BYTES);
+void enet_transport_log_buffers(const enet_transport *udp) {
+    const ENetSocket socket = udp->host->socket;
+    const size_t max_players = udp->host->peerCount - SPARE_PEERS;
     int receive_bytes = 0, send_bytes = 0;
     socklen_t size = sizeof(int);
     getsockopt(socket, SOL_SOCKET, SO_RCVBUF, &receive_bytes, &size);
@@ -152,7 +152,8 @@ enet_transport *enet_transport_open(const char *host, uint16_t port, uint32_t ma
     opened->maximumPacketSize = WIRE_MAX_SERVER_BYTES;
     opened->maximumWaitingData = MAX_WAITING_BYTES;
     opened->intercept = screen_datagram;
-    enlarge_buffers(opened->socket, max_players);
+    enet_socket_set_option(opened->socket, ENET_SOCKOPT_RCVBUF, SOCKET_BUFFER_BYTES);
+    enet_socket_set_option(opened->socket, ENET_SOCKOPT_SNDBUF, SOCKET_BUFFER_BYTES);
 
     enet_transport *udp = memory_zeroed(1, sizeof(*udp));
     udp->host = opened;

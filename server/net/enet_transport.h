@@ -13,5 +13,6 @@ void enet_transport_close(enet_transport *udp); /* Accepts NULL. Sends what is q
 
 transport enet_transport_interface(enet_transport *udp);
 uint16_t enet_transport_port(const enet_transport *udp);
+void enet_transport_log_buffers(const enet_transport *udp); /* What the kernel granted, and whether it is enough. */
 
 #endif
