@@ -185,10 +185,12 @@ static void an_action_that_would_cost_the_connection_is_never_sent(void **state)
     for (size_t i = 0; i < COUNT_OF(invalid); i++) {
         assert_int_equal(act(s, invalid[i]), TERRANE_ERR_INVALID);
     }
-    assert_int_equal(act(s, (terrane_action){"a", .has_pose = true, .position.cell.y = INT32_MAX}), TERRANE_ERR_RANGE);
-    assert_int_equal(act(s, (terrane_action){"a", .arguments = terrane_text(text + 1)}), TERRANE_ERR_RANGE);
+    assert_int_equal(act(s, (terrane_action){.name = "a", .has_pose = true, .position.cell.y = INT32_MAX}),
+                     TERRANE_ERR_RANGE);
+    assert_int_equal(act(s, (terrane_action){.name = "a", .arguments = terrane_text(text + 1)}), TERRANE_ERR_RANGE);
     stage_last_sent(s, WIRE_HELLO);
-    assert_int_equal(act(s, (terrane_action){"a", .arguments = terrane_text(text + 2)}), TERRANE_OK); /* 1,100 bytes. */
+    assert_int_equal(act(s, (terrane_action){.name = "a", .arguments = terrane_text(text + 2)}),
+                     TERRANE_OK); /* 1,100 bytes. */
 }
 
 static void a_newer_servers_message_is_skipped_but_an_unknown_kind_ends_the_connection(void **state) {

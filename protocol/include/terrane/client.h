@@ -111,10 +111,10 @@ terrane_status terrane_client_move(terrane_client *client, terrane_input input);
 typedef struct {
     const char *name;
     terrane_id target; /* 0 for none. */
-    bool has_pose;     /* Where to put or aim something. */
-    terrane_position position;
-    terrane_rotation rotation;
     terrane_value arguments;
+    terrane_position position; /* Where to put or aim something, if `has_pose`. */
+    terrane_rotation rotation;
+    bool has_pose;
 } terrane_action;
 
 /* Asks the world's rules to do something, at most once whatever the network does. `request_out` may be NULL.
@@ -133,7 +133,7 @@ const terrane_object *terrane_client_next_object(const terrane_client *client, s
 /* Never the player itself. `kind` is NULL for any. NULL if there is none in view. */
 const terrane_object *terrane_client_nearest(const terrane_client *client, const char *kind, terrane_position to);
 
-/* Its value at the present world time. Nil if the object has no such prop, or this player may not see it. */
+/* Its value at the present world time. Nil if `object` is NULL or has no such prop, or this player may not see it. */
 terrane_value terrane_client_prop(const terrane_client *client, const terrane_object *object, const char *name);
 
 /* Tiles. These know only of tiles that have arrived whole. */
