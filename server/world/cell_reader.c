@@ -59,23 +59,20 @@ static const base_object *find_native(const cell_reader *reader, terrane_id id) 
                    compare_ids);
 }
 
-/* What the record lies on. The kind is NULL if that is gone or is now another thing. */
+/* What the content has under the record's id. The kind is NULL if it has nothing. */
 static bool find_base(cell_reader *reader, terrane_id id, const record_parts *record, base_object *base_out) {
-    const kind *recorded_kind = content_find_kind(reader->base, record->kind_name, NULL);
     const id_source source = id_source_of(id);
     const base_object *native = find_native(reader, id);
     /* Only a record with a position can be of a base object that has moved here from another cell. */
     const bool moved_here = record->parts[PART_POSITION] != NULL;
     *base_out = (base_object){0};
     if (source == ID_BUILT || source == ID_PLAYER) {
-        *base_out = (base_object){.id = id, .kind = recorded_kind, .scale = SCALE_ONE};
+        *base_out = (base_object){
+            .id = id, .kind = content_find_kind(reader->base, record->kind_name, NULL), .scale = SCALE_ONE};
     } else if (native != NULL) {
         *base_out = *native;
     } else if (moved_here && !content_object(reader->base, id, base_out, reader->why)) {
         return false;
-    }
-    if (base_out->kind != recorded_kind) {
-        base_out->kind = NULL;
     }
     return true;
 }
@@ -88,11 +85,12 @@ static bool add_object(cell_reader *reader, const base_object *base, const recor
     return record_apply(reader->names, record, reader->key, thing);
 }
 
-static void add_stray(cell_reader *reader, terrane_id id, const record_parts *record, slice value) {
+static void add_stray(cell_reader *reader, terrane_id id, const record_parts *record, slice value, bool replaced) {
     stray_record stray = {.id = id,
                           .kind_number = record->kind_number,
                           .is_marker = record->parts[PART_AWAY] != NULL,
-                          .returns = reader->reading_orphans};
+                          .returns = reader->reading_orphans,
+                          .replaced = replaced};
     buffer_append(&stray.value, value.data, value.size);
     array_push(&reader->contents->strays, stray);
 }
@@ -111,9 +109,10 @@ static bool read_record(cell_reader *reader, const disk_record *stored) {
     if (!find_base(reader, id, &record, &base)) {
         return false;
     }
-    const bool applies = base.kind != NULL && id_map_get(&reader->recorded, id) == NULL;
+    const bool replaced = base.kind != NULL && strcmp(base.kind->name, record.kind_name) != 0;
+    const bool applies = base.kind != NULL && !replaced && id_map_get(&reader->recorded, id) == NULL;
     if (applies == reader->reading_orphans) {
-        add_stray(reader, id, &record, stored->value);
+        add_stray(reader, id, &record, stored->value, replaced);
     }
     if (!applies) {
         return true;

@@ -11,6 +11,7 @@ typedef struct {
     uint32_t kind_number;
     bool is_marker;
     bool returns;
+    bool replaced; /* Its id now names another thing. */
     buffer value;
 } stray_record;
 

@@ -61,6 +61,8 @@ static void refile_stray(world *w, cell *owner, const stray_record *stray) {
         filing_object_returned(w, returned);
     } else if (!stray->returns) {
         log_warning("%s: %s %" PRIu64 " is no longer in the world; its diff is set aside", place, kind_name, stray->id);
+    }
+    if (stray->replaced) {
         ledger_delete(&w->book, DISK_LOCATIONS, record_key_of_number(stray->id));
     }
 }
