@@ -9,8 +9,11 @@
 #include "json_line.h"
 #include "socket_file.h"
 
-/* The longest line with its CRLF. Reading stops while this much is waiting. */
-#define INPUT_CAPACITY (ADMIN_MAX_LINE_BYTES + 2)
+#define INPUT_CAPACITY (ADMIN_MAX_LINE_BYTES + 2) /* The longest line, with its CRLF. */
+
+/* A reply with more rows is printed by a worker, since 10,000 would take most of a tick. A short one is not, so that
+ * `status` answers even when every worker is stuck on the disk. */
+#define LONG_REPLY_ROWS 256
 
 typedef struct {
     uv_pipe_t pipe;
@@ -38,6 +41,13 @@ typedef struct {
     uv_write_t request;
     buffer line;
 } reply_write;
+
+typedef struct {
+    uv_work_t work;
+    connection *client;
+    json_t *reply;
+    buffer line;
+} long_reply;
 
 static void free_listener_if_unused(admin_socket *listener) {
     if (listener->open_handles == 0 && listener->connections.count == 0) {
@@ -97,13 +107,17 @@ static void on_written(uv_write_t *request, int status) {
     ask_for_turn(client);
 }
 
-static void send_reply(connection *client, const json_t *reply) {
-    reply_write *pending = memory_zeroed(1, sizeof *pending);
-    json_line_append(&pending->line, reply);
-    buffer_append(&pending->line, "\n", 1);
-    const uv_buf_t bytes = {.base = (char *)pending->line.data, .len = pending->line.size};
-    if (uv_write(&pending->request, (uv_stream_t *)&client->pipe, &bytes, 1, on_written) == 0) {
-        client->queued_bytes += pending->line.size;
+static void print_reply(const json_t *reply, buffer *line) {
+    json_line_append(line, reply);
+    buffer_append(line, "\n", 1);
+}
+
+/* Takes the line's bytes. */
+static void send_line(connection *client, buffer line) {
+    reply_write *pending = memory_copy(&(reply_write){.line = line}, sizeof *pending);
+    const uv_buf_t bytes = {.base = (char *)line.data, .len = line.size};
+    if (is_open(client) && uv_write(&pending->request, (uv_stream_t *)&client->pipe, &bytes, 1, on_written) == 0) {
+        client->queued_bytes += line.size;
         return;
     }
     buffer_free(&pending->line);
@@ -111,14 +125,48 @@ static void send_reply(connection *client, const json_t *reply) {
     hang_up(client);
 }
 
+static void end_command(connection *client, buffer line) {
+    client->awaiting_answer = false;
+    send_line(client, line);
+    ask_for_turn(client);
+    free_connection_if_unused(client);
+}
+
+static void print_on_worker(uv_work_t *work) {
+    long_reply *printing = (long_reply *)work;
+    print_reply(printing->reply, &printing->line);
+}
+
+static void on_printed(uv_work_t *work, int status) {
+    (void)status;
+    long_reply *printed = (long_reply *)work;
+    end_command(printed->client, printed->line);
+    json_decref(printed->reply);
+    free(printed);
+}
+
+static bool is_long(const json_t *reply) {
+    const char *key;
+    json_t *field;
+    json_object_foreach((json_t *)reply, key, field) {
+        if (json_array_size(field) > LONG_REPLY_ROWS) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void on_answer(void *context, const json_t *reply) {
     connection *client = context;
-    client->awaiting_answer = false;
-    if (is_open(client)) {
-        send_reply(client, reply);
-        ask_for_turn(client);
+    if (is_open(client) && is_long(reply)) {
+        long_reply *printing = memory_zeroed(1, sizeof *printing);
+        *printing = (long_reply){.client = client, .reply = json_incref((json_t *)reply)};
+        uv_queue_work(client->pipe.loop, &printing->work, print_on_worker, on_printed);
+        return;
     }
-    free_connection_if_unused(client);
+    buffer line = {0};
+    print_reply(reply, &line);
+    end_command(client, line);
 }
 
 static void offer_input_space(uv_handle_t *handle, size_t suggested_size, uv_buf_t *space) {
@@ -233,7 +281,9 @@ static void turn_away(connection *client) {
     problem why;
     problem_set(&why, "the admin socket already has %d connections", ADMIN_MAX_CONNECTIONS);
     json_t *reply = json_line_failure(why.text);
-    send_reply(client, reply);
+    buffer line = {0};
+    print_reply(reply, &line);
+    send_line(client, line);
     json_decref(reply);
     client->input_ended = true;
 }

@@ -26,7 +26,7 @@ static const admin_command commands[] = {
 
     {.name = "object", .transact = HANDLER(admin_object),
      .parameters = {{"ID", .type = ADMIN_WORD}},
-     .summary = "Show an object, by its id, name or account.", .example = "object alice"},
+     .summary = "Show an object, by its id, name or account.", .example = "object first-chest"},
 
     {.name = "find", .run = HANDLER(admin_find),
      .parameters = {{"KIND", .type = ADMIN_WORD}, {"X", .type = ADMIN_X}, {"Z", .type = ADMIN_Z},
@@ -44,21 +44,21 @@ static const admin_command commands[] = {
 
     {.name = "set", .transact = HANDLER(admin_set),
      .parameters = {{"ID", .type = ADMIN_WORD}, {"PROP=VALUE", .type = ADMIN_ASSIGNMENT, .repeats = true}},
-     .summary = "Change an object's props, all or none.", .example = "set 6917529027641081857 opened=false"},
+     .summary = "Change an object's props, all or none.", .example = "set first-chest opened=false"},
 
     {.name = "move", .transact = HANDLER(admin_move),
      .parameters = {{"ID", .type = ADMIN_WORD}, {"X", .type = ADMIN_X}, {"Y", .type = ADMIN_Y}, {"Z", .type = ADMIN_Z},
                     {"YAW", .type = ADMIN_DEGREES, .optional = true}, {"PITCH", .type = ADMIN_DEGREES, .optional = true},
                     {"ROLL", .type = ADMIN_DEGREES}},
-     .summary = "Move an object, and turn it.", .example = "move 6917529027641081857 15 ground -20 90"},
+     .summary = "Move an object, and turn it.", .example = "move first-crate 15 ground -20 90"},
 
     {.name = "reset", .transact = HANDLER(admin_reset),
      .parameters = {{"ID", .type = ADMIN_WORD}},
-     .summary = "Undo every change to an object of the base world.", .example = "reset 2305843146652647424"},
+     .summary = "Undo every change to an object of the base world.", .example = "reset first-tree"},
 
     {.name = "destroy", .transact = HANDLER(admin_destroy_object),
      .parameters = {{"ID", .type = ADMIN_WORD}},
-     .summary = "Remove an object.", .example = "destroy 6917529027641081857"},
+     .summary = "Remove an object.", .example = "destroy first-tree"},
 
     {.name = "time advance", .run = HANDLER(admin_time_advance),
      .parameters = {{"SECONDS", .type = ADMIN_SECONDS}},

@@ -4,6 +4,8 @@
 
 #include "json_line.h"
 
+#define WORK_PER_OBJECT 4 /* So that a wide search leaves time in each tick for the players. */
+
 json_t *describe_id(terrane_id id) {
     return json_sprintf("%" PRIu64, id);
 }
@@ -107,7 +109,8 @@ json_t *describe_route(const object *traveller) {
                      describe_seconds(path->round_us), "stops", stops);
 }
 
-json_t *describe_object(const txn *tx, const object *thing, pose at) {
+json_t *describe_object(txn *tx, const object *thing, pose at) {
+    txn_charge(tx, WORK_PER_OBJECT);
     json_t *out = json_object();
     json_object_set_new(out, "id", describe_id(object_id(thing)));
     json_object_set_new(out, "kind", json_line_text(object_kind(thing)->name));

@@ -15,6 +15,6 @@ json_t *describe_position(terrane_position position);
 json_t *describe_value(terrane_value value);
 json_t *describe_timer(const object_timer *timer);
 json_t *describe_route(const object *traveller);
-json_t *describe_object(const txn *tx, const object *thing, pose at); /* `at` comes from txn_pose. */
+json_t *describe_object(txn *tx, const object *thing, pose at); /* `at` comes from txn_pose. */
 
 #endif

@@ -54,12 +54,12 @@ static json_t *describe_standing(txn *tx, object_list *candidates, terrane_colum
 
 void admin_cell(admin_request *request, txn *tx) {
     const terrane_column column = {(int32_t)request->arguments[0].number, (int32_t)request->arguments[1].number};
-    const terrane_position centre = {{column.x, 0, column.z}, {TERRANE_CELL_UNITS / 2, 0, TERRANE_CELL_UNITS / 2}};
-    const int64_t past_corners_units = TERRANE_CELL_UNITS * 3 / 4;
+    const terrane_position corner = {.cell = {column.x, 0, column.z}}; /* The centre may be past the world's edge. */
+    const int64_t past_diagonal_units = TERRANE_CELL_UNITS * 3 / 2;
     object_list candidates = {0};
     size_t diff_bytes, full_bytes;
     txn_cell(tx, column, &candidates);
-    txn_travellers(tx, centre, past_corners_units, &candidates);
+    txn_travellers(tx, corner, past_diagonal_units, &candidates);
     if (txn_is_running(tx) && txn_cell_bytes(tx, column, &diff_bytes, &full_bytes)) {
         world_cell loaded;
         admin_reply(request, "loaded", json_boolean(world_get_cell(request->w, column, &loaded)));

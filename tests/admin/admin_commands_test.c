@@ -137,7 +137,7 @@ static void a_cell_shows_who_is_passing_and_stays_unloaded(void **state) {
     assert_string_equal(rig_json(r, "objects.0.pos.0"), "5005.0");
     assert_true(json_integer_value(rig_at(r, "diff_bytes")) > 0);
     assert_true(json_integer_value(rig_at(r, "full_bytes")) > 0);
-    rig_ok(r, "cell 38 7"); /* Whose centre is 77 m from the pedlar. */
+    rig_ok(r, "cell 38 7"); /* Which ends 13 m short of the pedlar. */
     assert_string_equal(rig_json(r, "objects"), "[]");
     rig_ok(r, "status");
     assert_string_equal(rig_json(r, "cells_loaded"), "0");

@@ -27,7 +27,7 @@ static void say(rig *r, int fd, const char *text) {
 
 /* Reads one line into the rig's reply. False if the server hung up instead. */
 static bool hear(rig *r, int fd) {
-    char line[4096];
+    static char line[1 << 17];
     size_t size = 0;
     for (int steps = 0; size == 0 || line[size - 1] != '\n'; steps++) {
         assert_true(steps < RIG_MAX_STEPS && size < sizeof line);
@@ -39,6 +39,7 @@ static bool hear(rig *r, int fd) {
             size++;
         } else {
             assert_int_equal(errno, EAGAIN);
+            usleep(100); /* A worker may be printing it. */
             rig_step(r);
         }
     }
@@ -108,6 +109,29 @@ static void a_client_that_does_not_read_is_not_served_and_loses_nothing(void **s
     expect(r, other, "object.props.count", "9");
     close(deaf);
     close(other);
+}
+
+static void spawn_300_pebbles(void *context, txn *tx) {
+    (void)context;
+    for (int i = 0; i < 300; i++) {
+        txn_spawn(tx, content_find_kind(txn_content(tx), "pebble", NULL), (pose){0});
+    }
+}
+
+static void a_long_reply_keeps_its_place_in_the_order(void **state) {
+    rig *r = *state;
+    rig_transact(r, spawn_300_pebbles, NULL);
+    const int fd = dial(r);
+    say(r, fd, "find pebble 0 0 1\nstatus\n");
+    expect(r, fd, "objects.299.kind", "pebble");
+    expect(r, fd, "diffs", "300");
+    close(fd);
+    for (int steps = 0; steps < 10; steps++) { /* Leaving at each stage of it. */
+        const int leaver = dial(r);
+        say(r, leaver, "cell 0 0\n");
+        rig_steps(r, steps);
+        close(leaver);
+    }
 }
 
 static void one_connection_too_many_is_told_so(void **state) {
@@ -208,6 +232,7 @@ int main(void) {
         rig_test(a_pipeline_is_answered_in_order_after_a_half_close),
         rig_test(a_line_past_the_limit_gets_one_refusal),
         rig_test(a_client_that_does_not_read_is_not_served_and_loses_nothing),
+        rig_test(a_long_reply_keeps_its_place_in_the_order),
         rig_test(one_connection_too_many_is_told_so),
         rig_test(clients_that_leave_mid_command_leave_nothing_running),
         rig_test(closing_during_a_command_hangs_up_and_removes_the_file),

@@ -165,10 +165,15 @@ static void print_and_free(FILE *out, grid *table) {
     array_free(&table->cells);
 }
 
-/* The fields that say something in at least one row, as keys. Those that can be long come last. */
+/* The fields that say something in at least one row, as keys. What names a row comes first, and what can be long
+ * comes last. */
 static json_t *columns_of(json_t *rows) {
+    static const char *const naming_fields[] = {"account", "id", "kind", "name"};
     static const char *const long_fields[] = {"timers", "props"};
     json_t *columns = json_object();
+    for (size_t i = 0; i < COUNT_OF(naming_fields); i++) {
+        json_object_set_new(columns, naming_fields[i], json_false());
+    }
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const char *field;
         json_t *value;
@@ -176,6 +181,11 @@ static json_t *columns_of(json_t *rows) {
             if (!is_empty(value)) {
                 json_object_set_new(columns, field, json_true());
             }
+        }
+    }
+    for (size_t i = 0; i < COUNT_OF(naming_fields); i++) {
+        if (json_is_false(json_object_get(columns, naming_fields[i]))) {
+            json_object_del(columns, naming_fields[i]);
         }
     }
     for (size_t i = 0; i < COUNT_OF(long_fields); i++) {
