@@ -36,7 +36,7 @@ void admin_finish_with(admin_request *request, json_t *reply) {
         index++;
     }
     array_swap_remove(&desk->under_way, index);
-    request->answer(request->context, reply);
+    request->listener.answer(request->listener.context, reply);
     json_decref(reply);
     json_decref(request->reply);
     command_line_free(&request->line);
@@ -90,16 +90,19 @@ static void attempt(void *context, txn *tx) {
     admin_request *request = context;
     start_reply(request);
     request->line.command->transact(request, tx);
+    if (request->line.command->changes && txn_is_running(tx) && request->listener.applied) {
+        request->listener.applied(request->listener.context);
+    }
 }
 
 static void on_durable(void *context, const char *refusal) {
     admin_finish(context, refusal);
 }
 
-void admin_run(admin *desk, slice line, admin_answer *answer, void *context) {
+void admin_start(admin *desk, slice line, admin_listener listener) {
     admin_request *request = memory_zeroed(1, sizeof *request);
-    *request = (admin_request){
-        .desk = desk, .w = desk->w, .storage = desk->storage, .host = desk->host, .answer = answer, .context = context};
+    *request =
+        (admin_request){.desk = desk, .w = desk->w, .storage = desk->storage, .host = desk->host, .listener = listener};
     array_push(&desk->under_way, request);
     problem why;
     if (!command_line_parse(line, &request->line, &why) || !check_coordinates(request, &why)) {
@@ -115,8 +118,20 @@ void admin_run(admin *desk, slice line, admin_answer *answer, void *context) {
     }
 }
 
+void admin_run(admin *desk, slice line, admin_answer *answer, void *context) {
+    admin_start(desk, line, (admin_listener){.context = context, .answer = answer});
+}
+
+bool admin_is_change(slice line) {
+    command_line parsed;
+    problem why;
+    const bool is_change = command_line_parse(line, &parsed, &why) && parsed.command->changes;
+    command_line_free(&parsed);
+    return is_change;
+}
+
 void admin_abandon(admin *desk, const void *context) {
     for (size_t i = 0; i < desk->under_way.count; i++) {
-        desk->under_way.items[i]->abandoned |= desk->under_way.items[i]->context == context;
+        desk->under_way.items[i]->abandoned |= desk->under_way.items[i]->listener.context == context;
     }
 }

@@ -24,6 +24,17 @@ void admin_destroy(admin *desk); /* Accepts NULL. After world_destroy, which ans
 typedef void admin_answer(void *context, const json_t *reply);
 void admin_run(admin *desk, slice line, admin_answer *answer, void *context);
 
+/* For pipelines. A change is applied long before it is durable, and the next change may start in between. */
+typedef struct {
+    void *context;
+    admin_answer *answer;
+    void (*applied)(
+        void *context); /* May be NULL. Only for a change that was not refused. It runs no command itself. */
+} admin_listener;
+
+void admin_start(admin *desk, slice line, admin_listener listener); /* As admin_run. */
+bool admin_is_change(slice line);
+
 /* Nobody waits for the commands that were given this context, so a long search gives up. They are still answered. */
 void admin_abandon(admin *desk, const void *context);
 

@@ -1,5 +1,6 @@
-/* A connection runs one command at a time, so that each sees the effects of the one before, and at most one in each
- * turn of the loop, so that a long pipeline cannot hold up a tick. */
+/* A connection's commands take effect one after another, and at most one starts in each turn of the loop, so that a
+ * long pipeline cannot hold up a tick. A change need not wait for the one before to be durable, only applied: otherwise
+ * each would take a tick of its own. */
 #include "admin_socket.h"
 
 #include <assert.h>
@@ -15,7 +16,21 @@
  * `status` answers even when every worker is stuck on the disk. */
 #define LONG_REPLY_ROWS 256
 
+#define MAX_UNANSWERED 64 /* Changes under way on one connection. */
+
+typedef struct connection connection;
+
+/* A command, from its start until its reply is next in line. */
 typedef struct {
+    uv_work_t printing;
+    connection *client;
+    bool applied;
+    json_t *reply; /* While a worker prints it. */
+    buffer line;
+    bool answered;
+} command_slot;
+
+struct connection {
     uv_pipe_t pipe;
     admin_socket *listener;
     uint8_t input[INPUT_CAPACITY];
@@ -23,9 +38,11 @@ typedef struct {
     size_t queued_bytes; /* Of replies that are being written. */
     bool skipping_line;  /* The rest of one that was too long. */
     bool reading, input_ended;
-    bool awaiting_answer;
+    slice next_line;                    /* In `input`, waiting for its turn. Empty if there is none. */
+    command_slot slots[MAX_UNANSWERED]; /* A ring. */
+    size_t first_slot, unanswered;
     bool closed; /* libuv has let go of the pipe. */
-} connection;
+};
 
 struct admin_socket {
     uv_pipe_t pipe;
@@ -42,12 +59,9 @@ typedef struct {
     buffer line;
 } reply_write;
 
-typedef struct {
-    uv_work_t work;
-    connection *client;
-    json_t *reply;
-    buffer line;
-} long_reply;
+static command_slot *slot_at(connection *client, size_t index) {
+    return &client->slots[(client->first_slot + index) % MAX_UNANSWERED];
+}
 
 static void free_listener_if_unused(admin_socket *listener) {
     if (listener->open_handles == 0 && listener->connections.count == 0) {
@@ -57,7 +71,7 @@ static void free_listener_if_unused(admin_socket *listener) {
 }
 
 static void free_connection_if_unused(connection *client) {
-    if (!client->closed || client->awaiting_answer) {
+    if (!client->closed || client->unanswered > 0) {
         return;
     }
     admin_socket *listener = client->listener;
@@ -82,7 +96,9 @@ static bool is_open(const connection *client) {
 
 static void hang_up(connection *client) {
     if (is_open(client)) {
-        admin_abandon(client->listener->desk, client);
+        for (size_t i = 0; i < client->unanswered; i++) {
+            admin_abandon(client->listener->desk, slot_at(client, i));
+        }
         uv_close((uv_handle_t *)&client->pipe, on_connection_closed);
     }
 }
@@ -125,24 +141,28 @@ static void send_line(connection *client, buffer line) {
     hang_up(client);
 }
 
-static void end_command(connection *client, buffer line) {
-    client->awaiting_answer = false;
-    send_line(client, line);
+static void end_command(command_slot *ended) {
+    connection *client = ended->client;
+    ended->answered = true;
+    while (client->unanswered > 0 && slot_at(client, 0)->answered) {
+        send_line(client, slot_at(client, 0)->line);
+        client->first_slot = (client->first_slot + 1) % MAX_UNANSWERED;
+        client->unanswered--;
+    }
     ask_for_turn(client);
     free_connection_if_unused(client);
 }
 
-static void print_on_worker(uv_work_t *work) {
-    long_reply *printing = (long_reply *)work;
-    print_reply(printing->reply, &printing->line);
+static void print_on_worker(uv_work_t *printing) {
+    command_slot *slot = (command_slot *)printing;
+    print_reply(slot->reply, &slot->line);
 }
 
-static void on_printed(uv_work_t *work, int status) {
+static void on_printed(uv_work_t *printing, int status) {
     (void)status;
-    long_reply *printed = (long_reply *)work;
-    end_command(printed->client, printed->line);
-    json_decref(printed->reply);
-    free(printed);
+    command_slot *slot = (command_slot *)printing;
+    json_decref(slot->reply);
+    end_command(slot);
 }
 
 static bool is_long(const json_t *reply) {
@@ -157,16 +177,20 @@ static bool is_long(const json_t *reply) {
 }
 
 static void on_answer(void *context, const json_t *reply) {
-    connection *client = context;
-    if (is_open(client) && is_long(reply)) {
-        long_reply *printing = memory_zeroed(1, sizeof *printing);
-        *printing = (long_reply){.client = client, .reply = json_incref((json_t *)reply)};
-        uv_queue_work(client->pipe.loop, &printing->work, print_on_worker, on_printed);
+    command_slot *slot = context;
+    if (is_open(slot->client) && is_long(reply)) {
+        slot->reply = json_incref((json_t *)reply);
+        uv_queue_work(slot->client->pipe.loop, &slot->printing, print_on_worker, on_printed);
         return;
     }
-    buffer line = {0};
-    print_reply(reply, &line);
-    end_command(client, line);
+    print_reply(reply, &slot->line);
+    end_command(slot);
+}
+
+static void on_applied(void *context) {
+    command_slot *slot = context;
+    slot->applied = true;
+    ask_for_turn(slot->client);
 }
 
 static void offer_input_space(uv_handle_t *handle, size_t suggested_size, uv_buf_t *space) {
@@ -229,42 +253,52 @@ static void on_patrol(uv_timer_t *patrol) {
     bool any_waiting = false;
     for (size_t i = 0; i < listener->connections.count; i++) {
         connection *client = listener->connections.items[i];
-        if (client->awaiting_answer && has_gone(client)) {
+        if (client->unanswered > 0 && has_gone(client)) {
             hang_up(client);
         }
-        any_waiting |= client->awaiting_answer;
+        any_waiting |= client->unanswered > 0;
     }
     if (!any_waiting) {
         uv_timer_stop(patrol);
     }
 }
 
-static void start_command(connection *client, slice line) {
+static void start_next_line(connection *client) {
     uv_timer_t *patrol = &client->listener->patrol;
     if (!uv_is_active((uv_handle_t *)patrol)) {
         uv_timer_start(patrol, on_patrol, ADMIN_PATROL_MS, ADMIN_PATROL_MS);
     }
-    client->awaiting_answer = true;
     ask_for_turn(client); /* So that the loop does not sleep before the world is polled. */
-    admin_run(client->listener->desk, line, on_answer, client);
+    command_slot *slot = slot_at(client, client->unanswered++);
+    *slot = (command_slot){.client = client};
+    const slice line = client->next_line;
+    client->next_line = (slice){0};
+    admin_start(client->listener->desk, line, (admin_listener){slot, on_answer, on_applied});
+}
+
+static bool may_start_next_line(connection *client) {
+    return client->unanswered == 0 ||
+           (client->unanswered < MAX_UNANSWERED && slot_at(client, client->unanswered - 1)->applied &&
+            admin_is_change(client->next_line));
 }
 
 static void serve(connection *client) {
-    if (!is_open(client) || client->reading || client->awaiting_answer ||
-        client->queued_bytes > ADMIN_MAX_QUEUED_BYTES) {
+    if (!is_open(client) || client->reading || client->queued_bytes > ADMIN_MAX_QUEUED_BYTES) {
         return;
     }
-    slice line;
-    while (take_line(client, &line)) {
-        if (!is_blank(line)) {
-            start_command(client, line);
-            return;
+    for (slice line; client->next_line.size == 0 && take_line(client, &line);) {
+        client->next_line = is_blank(line) ? (slice){0} : line;
+    }
+    if (client->next_line.size > 0) {
+        if (may_start_next_line(client)) {
+            start_next_line(client);
         }
+        return;
     }
     if (!client->input_ended) {
         client->reading = uv_read_start((uv_stream_t *)&client->pipe, offer_input_space, on_read) == 0;
     }
-    if (!client->reading && client->queued_bytes == 0) {
+    if (!client->reading && client->unanswered == 0 && client->queued_bytes == 0) {
         hang_up(client);
     }
 }

@@ -40,6 +40,7 @@ typedef struct {
     const char *name; /* One word or two. */
     admin_parameter parameters[ADMIN_MAX_PARAMETERS + 1];
     const char *summary, *example;
+    bool changes; /* A transaction that writes. In a pipeline, a run of these shares its commits. */
     void (*run)(struct admin_request *request);                      /* Calls admin_finish, now or later. */
     void (*transact)(struct admin_request *request, struct txn *tx); /* A world job: answered once it is durable. */
 } admin_command;

@@ -37,26 +37,26 @@ static const admin_command commands[] = {
      .parameters = {{"X", .type = ADMIN_X}, {"Z", .type = ADMIN_Z}},
      .summary = "Give the height of the ground.", .example = "height -40 12.5"},
 
-    {.name = "spawn", .transact = HANDLER(admin_spawn),
+    {.name = "spawn", .transact = HANDLER(admin_spawn), .changes = true,
      .parameters = {{"KIND", .type = ADMIN_WORD}, {"X", .type = ADMIN_X}, {"Y", .type = ADMIN_Y},
                     {"Z", .type = ADMIN_Z}, {"PROP=VALUE", .type = ADMIN_ASSIGNMENT, .optional = true, .repeats = true}},
      .summary = "Make a new object.", .example = "spawn chest 10 ground -20 opened=true"},
 
-    {.name = "set", .transact = HANDLER(admin_set),
+    {.name = "set", .transact = HANDLER(admin_set), .changes = true,
      .parameters = {{"ID", .type = ADMIN_WORD}, {"PROP=VALUE", .type = ADMIN_ASSIGNMENT, .repeats = true}},
      .summary = "Change an object's props, all or none.", .example = "set first-chest opened=false"},
 
-    {.name = "move", .transact = HANDLER(admin_move),
+    {.name = "move", .transact = HANDLER(admin_move), .changes = true,
      .parameters = {{"ID", .type = ADMIN_WORD}, {"X", .type = ADMIN_X}, {"Y", .type = ADMIN_Y}, {"Z", .type = ADMIN_Z},
                     {"YAW", .type = ADMIN_DEGREES, .optional = true}, {"PITCH", .type = ADMIN_DEGREES, .optional = true},
                     {"ROLL", .type = ADMIN_DEGREES}},
      .summary = "Move an object, and turn it.", .example = "move first-crate 15 ground -20 90"},
 
-    {.name = "reset", .transact = HANDLER(admin_reset),
+    {.name = "reset", .transact = HANDLER(admin_reset), .changes = true,
      .parameters = {{"ID", .type = ADMIN_WORD}},
      .summary = "Undo every change to an object of the base world.", .example = "reset first-tree"},
 
-    {.name = "destroy", .transact = HANDLER(admin_destroy_object),
+    {.name = "destroy", .transact = HANDLER(admin_destroy_object), .changes = true,
      .parameters = {{"ID", .type = ADMIN_WORD}},
      .summary = "Remove an object.", .example = "destroy first-tree"},
 
@@ -70,7 +70,7 @@ static const admin_command commands[] = {
     {.name = "players", .run = HANDLER(admin_players),
      .summary = "List the players who are online.", .example = "players"},
 
-    {.name = "teleport", .transact = HANDLER(admin_teleport),
+    {.name = "teleport", .transact = HANDLER(admin_teleport), .changes = true,
      .parameters = {{"ACCOUNT", .type = ADMIN_WORD}, {"X", .type = ADMIN_X}, {"Y", .type = ADMIN_Y},
                     {"Z", .type = ADMIN_Z}},
      .summary = "Move a player, online or not.", .example = "teleport alice 50000 ground -50000"},

@@ -14,8 +14,7 @@ typedef struct admin_request {
     const admin_argument *arguments; /* The line's. Their types, counts and coordinates have been checked. */
     json_t *reply;                   /* {"ok": true}, for the handler to add to. */
     bool abandoned;
-    admin_answer *answer;
-    void *context;
+    admin_listener listener;
 } admin_request;
 
 void admin_reply(admin_request *request, const char *key, json_t *value); /* Takes the reference. */

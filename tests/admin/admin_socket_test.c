@@ -69,6 +69,49 @@ static void a_pipeline_is_answered_in_order_after_a_half_close(void **state) {
     close(fd);
 }
 
+static void read_count_of_well(void *count_out, txn *tx) {
+    const object *well = txn_find(tx, id_placed("well"));
+    if (well) {
+        *(int64_t *)count_out = txn_get(tx, well, kind_find_prop(object_kind(well), "count", NULL)).as.integer;
+    }
+}
+
+static void ignore_outcome(void *context, const char *refusal) {
+    (void)context, (void)refusal;
+}
+
+static void changes_sent_ahead_share_a_commit_and_keep_their_order(void **state) {
+    rig *r = *state;
+    rig_ok(r, "object well");
+    fake_disk_set_faults(r->storage, (fake_disk_faults){.read_delay_percent = 50, .commit_delay_percent = 100});
+    const int fd = dial(r);
+    for (int i = 1; i <= 100; i++) {
+        char line[64];
+        snprintf(line, sizeof line, i % 2 ? "move well %d 0 0\n" : "set well count=%d\n", i % 2 ? 200 * i : i);
+        say(r, fd, line);
+    }
+    say(r, fd, "set well count=101\nset\nreset well\nstatus\n");
+    rig_steps(r, 3000);
+    char byte;
+    assert_int_equal(read(fd, &byte, 1), -1); /* Nothing is durable, so nothing is answered. */
+    int64_t applied_count = 0;
+    world_submit(r->w, (world_job){.context = &applied_count, .run = read_count_of_well, .done = ignore_outcome});
+    rig_steps(r, 50);
+    assert_int_equal(applied_count, 64);
+
+    fake_disk_set_faults(r->storage, (fake_disk_faults){.read_delay_percent = 50, .commit_delay_percent = 50});
+    for (int i = 1; i <= 100; i++) {
+        assert_true(hear(r, fd));
+        assert_int_equal(json_integer_value(rig_at(r, "object.props.count")), i - i % 2);
+        assert_int_equal((int)json_real_value(rig_at(r, "object.pos.0")), 200 * (i - 1 + i % 2));
+    }
+    expect(r, fd, "error", "at most 100");
+    expect(r, fd, "error", "ID is missing");
+    expect(r, fd, "object.pos.0", "10.0");
+    expect(r, fd, "diffs", "0");
+    close(fd);
+}
+
 static void a_line_past_the_limit_gets_one_refusal(void **state) {
     rig *r = *state;
     const int fd = dial(r);
@@ -230,6 +273,7 @@ static void a_stale_file_is_replaced_by_one_for_its_owner_only(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         rig_test(a_pipeline_is_answered_in_order_after_a_half_close),
+        rig_test(changes_sent_ahead_share_a_commit_and_keep_their_order),
         rig_test(a_line_past_the_limit_gets_one_refusal),
         rig_test(a_client_that_does_not_read_is_not_served_and_loses_nothing),
         rig_test(a_long_reply_keeps_its_place_in_the_order),
