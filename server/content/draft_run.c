@@ -1,5 +1,5 @@
-/* The sandbox in which world.lua and kinds/ run. It offers nothing that can differ between two starts, that can catch
- * an error, or whose running time the instruction limit would not see. */
+/* The sandbox in which world.lua and kinds/ run. It has no clock, chance or files, which would differ between two
+ * starts, no way to catch an error, and no pattern matching, whose running time the instruction limit does not see. */
 #include "draft.h"
 
 #include <lauxlib.h>

@@ -56,8 +56,11 @@ static int64_t fine_sample(sampler *from, int32_t column, int32_t row) {
 }
 
 static axis_point locate(heightmap_axis axis, int64_t metres) {
-    const int64_t along_um =
-        integer_clamp(metres * MICROMETRES_PER_M, axis.origin_um, heightmap_axis_end_um(axis)) - axis.origin_um;
+    const int64_t length_um = heightmap_axis_end_um(axis) - axis.origin_um;
+    int64_t along_um = llabs(metres * MICROMETRES_PER_M - axis.origin_um);
+    if (along_um > length_um) {
+        along_um = length_um - llabs(along_um % (2 * length_um) - length_um);
+    }
     const int64_t sample = integer_min(along_um / axis.spacing_um, axis.count - 2);
     return (axis_point){(int32_t)sample, (along_um - sample * axis.spacing_um) * NOISE_ONE / axis.spacing_um};
 }

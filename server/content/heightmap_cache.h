@@ -23,7 +23,8 @@ typedef struct {
     size_t latest;
 } heightmap_cache;
 
-/* The first row of `grid`, in height steps. A point outside the map has the height of the map's nearest point. */
+/* The first row of `grid`, in height steps. Outside the map lies its mirror image, which meets its edge and looks like
+ * land, where drawing the edge out would give stripes. */
 bool heightmap_sample_row(heightmap_cache *cache, const heightmap_file *file, sample_grid grid, int32_t *heights_out,
                           problem *why);
 

@@ -18,7 +18,7 @@ uint64_t heightmaps_hash(const heightmaps *maps);
 /* Whether one map holds the whole grid, so that the generated heights will not matter. */
 bool heightmaps_cover(const heightmaps *maps, sample_grid grid);
 
-/* Replaces the generated `heights` on each map, and around it bends them toward its edge. */
+/* Replaces the generated `heights` on each map, and around it blends them with its mirror image. */
 bool heightmaps_overlay(heightmaps *maps, sample_grid grid, int32_t *heights, problem *why);
 
 #endif

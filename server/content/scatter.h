@@ -8,8 +8,8 @@
 #define SCATTER_MAX_RULES 256
 #define SCATTER_MAX_AVOIDED 4
 #define SCATTER_GRID_UNITS (TERRANE_UNITS_PER_M / 8) /* Coarse positions, turns and scales compress well. */
-#define SCATTER_SCALE_STEP (SCALE_ONE / 16)
-#define SITE_MAX_RADIUS_M 60 /* So that a site lies inside its column. */
+#define SCATTER_SCALE_STEP 16                        /* Of SCALE_ONE. */
+#define SITE_MAX_RADIUS_M 60                         /* So that a site lies inside its column. */
 
 typedef struct {
     int64_t min_height_units, max_height_units, max_rise_squared;

@@ -1,1 +1,2 @@
 terrane_tests(USES terrane_content)
+add_dependencies(import_test terrane-server)

@@ -7,7 +7,9 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 #include "import.h"
 
@@ -190,7 +192,8 @@ static void a_cliff_does_not_overshoot_and_the_edge_blends_into_the_generator(vo
     assert_int_equal(fixture_height_steps(base, 13200, 50), fixture_height_steps(plain, 13200, 50));
     assert_int_equal(fixture_height_steps(base, -2600, -2600), fixture_height_steps(plain, -2600, -2600));
     assert_no_step_along_x(base, 74, 104, 1);
-    assert_no_step_along_x(base, -30, 0, -1);
+    assert_no_step_along_x(base, -3, 0, -1);
+    assert_no_step_along_x(base, -30, -6, -1); /* Past the mirror image of the cliff. */
     assert_int_not_equal(content_get_settings(base)->version, content_get_settings(plain)->version);
     assert_int_equal(terrane_position_units(fixture_object(base, id_placed("first-chest")).position).y, METRES(100));
     content_destroy(base);
@@ -200,22 +203,67 @@ static void a_cliff_does_not_overshoot_and_the_edge_blends_into_the_generator(vo
 static void maps_lie_side_by_side_and_one_of_the_same_name_is_replaced(void **state) {
     scene *s = *state;
     testing_write_file(&s->folder, "new/world/world.lua", "world({ name = 'mine' })");
-    write_tile(s, "west.hgt", cliff);
-    space(s, 2, 2);
+    write_tile(s, "west.hgt", ramp);
+    space(s, 20, 2);
     content_destroy(import_and_load(s));
-    write_tile(s, "east.hgt", cliff);
-    assert_refused(s, "west.heights; delete that file, or put this beside it with --origin 2400,0");
-    s->options.origin_m[0] = 2400;
+    write_tile(s, "east.hgt", ramp);
+    assert_refused(s, "west.heights; delete that file, or put this beside it with --origin 24000,0");
+    s->options.origin_m[0] = 24000;
     content_destroy(import_and_load(s));
 
-    s->options.origin_m[0] = 4400;
+    s->options.origin_m[0] = 30000;
     content *base = import_and_load(s);
     assert_true(s->result.replaced && !s->result.created_world);
     assert_string_equal(content_get_settings(base)->name, "mine");
     assert_int_equal(count_entries(&s->world), 2);
-    assert_int_equal(fixture_height_steps(base, 2400, 0), STEPS(900));
-    assert_int_equal(fixture_height_steps(base, 4400, 0), STEPS(100));
-    assert_no_step_along_x(base, 18, 34, 3);
+    assert_int_equal(fixture_height_steps(base, 24000, 0), STEPS(3500));
+    assert_int_equal(fixture_height_steps(base, 30000, 0), STEPS(-100));
+    assert_no_step_along_x(base, 186, 236, 3);
+    content_destroy(base);
+}
+
+/* If this fails, every imported world has changed under its players. */
+static void the_ground_between_samples_and_outside_the_map_is_pinned(void **state) {
+    scene *s = *state;
+    testing_write_file(&s->folder, "new/world/world.lua", "terrain({ height = 7 })");
+    write_tile(s, "rough.hgt", rough);
+    space(s, 0.7, 5.3);
+    content *base = import_and_load(s);
+    uint64_t hash = 0;
+    for (int64_t i = -20; i < 40; i++) {
+        uint8_t bytes[4];
+        bytes_write_big(bytes, (uint32_t)fixture_height_steps(base, 46 * i, 222 * i), sizeof bytes);
+        hash = XXH64(bytes, sizeof bytes, hash);
+    }
+    content_destroy(base);
+    assert_int_equal(hash, UINT64_C(0x725d92fdc1c5659f));
+}
+
+/* Checks the exit code, and leaves what it printed in the scene's `why`. */
+static void run_command(scene *s, const char *flags, int exit_code) {
+    char line[2048];
+    snprintf(line, sizeof line, "'" TESTING_BIN_DIR "/terrane-server' import-terrain '%s' --world '%s' %s",
+             s->file.text, s->world.text, flags);
+    FILE *output = popen(line, "r");
+    s->why.text[fread(s->why.text, 1, sizeof s->why.text - 1, output)] = '\0';
+    const int status = pclose(output);
+    assert_int_equal(WEXITSTATUS(status), exit_code);
+}
+
+static void the_command_reads_its_flags_and_reports_what_it_imported(void **state) {
+    scene *s = *state;
+    write_tile(s, "ramp.hgt", ramp);
+    run_command(s, "--spacing 2,0 2>&1", 2);
+    testing_assert_contains(s->why.text, "--spacing '2,0': give one or two numbers");
+    run_command(s, "--origin 5 2>&1", 2);
+    testing_assert_contains(s->why.text, "--origin '5': give two numbers");
+    run_command(s, "--json 2>/dev/null", 1);
+    testing_assert_contains(s->why.text, "{\"ok\": false, \"error\": ");
+    run_command(s, "--spacing 2,0.5 --origin -10,4 --json 2>/dev/null", 0);
+    testing_assert_contains(s->why.text, "\"width\": 1201, \"height\": 1201, \"spacing_m\": [2.0, 0.5], \"voids\": 0, "
+                                         "\"min_m\": -100.0, \"max_m\": 4700.0");
+    content *base = fixture_load(s->world.text);
+    assert_int_equal(fixture_height_steps(base, 0, 6), STEPS(ramp(4, 5)));
     content_destroy(base);
 }
 
@@ -336,6 +384,8 @@ int main(void) {
         IN_SCENE(slopes_stay_straight_between_samples_and_across_voids),
         IN_SCENE(a_cliff_does_not_overshoot_and_the_edge_blends_into_the_generator),
         IN_SCENE(maps_lie_side_by_side_and_one_of_the_same_name_is_replaced),
+        IN_SCENE(the_ground_between_samples_and_outside_the_map_is_pinned),
+        IN_SCENE(the_command_reads_its_flags_and_reports_what_it_imported),
         IN_SCENE(a_faulty_file_is_refused_and_nothing_is_created),
         IN_SCENE(a_write_that_fails_leaves_nothing_behind),
         IN_SCENE(damaged_terrain_is_reported_and_never_replaced_by_generated_ground),
