@@ -4,6 +4,7 @@
 #include <math.h>
 
 #define STEPS_PER_ITEM 5
+#define STEPS_PER_POSE 50
 #define STACK_PER_LEVEL 8
 
 void convert_push_value(lua_State *lua, terrane_value value) {
@@ -174,6 +175,7 @@ static int refuse_pose_write(lua_State *lua) {
 }
 
 static void push_triple(lua_State *lua, const char *const names[3], const double numbers[3]) {
+    vm_charge(lua, STEPS_PER_POSE);
     lua_createtable(lua, 0, 3);
     for (int i = 0; i < 3; i++) {
         lua_pushnumber(lua, numbers[i]);

@@ -5,7 +5,8 @@
 
 #define RULES_FOLDER "rules/"
 
-static const vm_budget load_budget = {.steps = 20000000, .bytes = 64 << 20}; /* For all the files together. */
+/* For all the files together. */
+static const vm_budget load_budget = {.steps = 20000000, .bytes = 64 << 20, .cpu_ms = 10000};
 
 typedef enum { FILE_UNREAD, FILE_RUNNING, FILE_LOADED, FILE_FAILED } file_state;
 
@@ -176,7 +177,9 @@ static bool run_files(rulebook *book, problem_list *mistakes) {
         ok &= run_stage(book, run_current_file, load->scripts->items[load->current].path, mistakes);
     }
     /* Freezing adds two tables to each, and is not the files' doing. */
-    vm_begin(&book->machine, (vm_budget){.steps = load_budget.steps, .bytes = 16 * load_budget.bytes}, 0);
+    vm_budget freeze_budget = load_budget;
+    freeze_budget.bytes *= 16;
+    vm_begin(&book->machine, freeze_budget, 0);
     return ok && run_stage(book, freeze, RULES_FOLDER, mistakes);
 }
 

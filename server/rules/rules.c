@@ -15,7 +15,7 @@
 #define FAILURES_ALWAYS_LOGGED 4 /* Of one handler. After these, each power of two is. */
 #define MAX_TRACEBACK_LINES 24
 
-static const vm_budget handler_budget = {.steps = 1000000, .bytes = 16 << 20};
+static const vm_budget handler_budget = {.steps = 1000000, .bytes = 16 << 20, .cpu_ms = 500};
 
 struct rules {
     const content *base;

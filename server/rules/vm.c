@@ -3,11 +3,13 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <time.h>
 
 #define STEPS_PER_HOOK 200
+#define STEPS_PER_CPU_CHECK 1000 /* So a short handler never reads the clock. */
 #define STRING_OVERHEAD_BYTES 64 /* More than Lua's header for a string. */
 
-static const vm_budget unlimited = {.steps = INT64_MAX / 2, .bytes = SIZE_MAX / 4};
+static const vm_budget unlimited = {.steps = INT64_MAX / 2, .bytes = SIZE_MAX / 4, .cpu_ms = INT64_MAX};
 
 static void on_count(lua_State *lua, lua_Debug *activation) {
     (void)activation;
@@ -62,6 +64,7 @@ void vm_begin(vm *machine, vm_budget limit, uint64_t random_seed) {
     machine->state = VM_RUNNING;
     machine->limit = limit;
     machine->used = (vm_budget){0};
+    machine->steps_at_cpu_check = 0;
     machine->random_seed = random_seed;
     machine->random_draws = 0;
     lua_sethook(machine->lua, on_count, LUA_MASKCOUNT, STEPS_PER_HOOK);
@@ -110,18 +113,36 @@ void vm_halt(lua_State *lua) {
     raise_top(lua);
 }
 
+/* Counts this thread's processor time, so a busy machine or a stopped process fails no handler. */
+static bool is_out_of_time(vm *machine) {
+    if (machine->used.steps - machine->steps_at_cpu_check < STEPS_PER_CPU_CHECK) {
+        return false;
+    }
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    const int64_t now_ms = now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    if (machine->steps_at_cpu_check == 0) {
+        machine->first_cpu_check_ms = now_ms;
+    }
+    machine->steps_at_cpu_check = machine->used.steps;
+    machine->used.cpu_ms = now_ms - machine->first_cpu_check_ms;
+    return machine->used.cpu_ms > machine->limit.cpu_ms;
+}
+
 void vm_charge(lua_State *lua, int64_t steps) {
     vm *machine = vm_of(lua);
     const bool affordable = steps <= machine->limit.steps - machine->used.steps;
     machine->used.steps = affordable ? machine->used.steps + (steps > 0 ? steps : 0) : machine->limit.steps;
-    if (!affordable && machine->state == VM_RUNNING) {
-        machine->state = VM_OUT_OF_STEPS;
+    if (machine->state == VM_RUNNING) {
+        machine->state = !affordable ? VM_OUT_OF_STEPS : is_out_of_time(machine) ? VM_OUT_OF_TIME : VM_RUNNING;
     }
     switch (machine->state) {
     case VM_RUNNING:
         return;
     case VM_OUT_OF_STEPS:
         vm_fail(lua, "passed the limit of %lld instructions", (long long)machine->limit.steps);
+    case VM_OUT_OF_TIME:
+        vm_fail(lua, "passed the limit of %lld ms of processor time", (long long)machine->limit.cpu_ms);
     case VM_OUT_OF_MEMORY:
         vm_fail(lua, "passed the memory limit of %zu MiB", machine->limit.bytes >> 20);
     case VM_TEXT_TOO_LONG:

@@ -17,15 +17,17 @@
 typedef struct {
     int64_t steps; /* An instruction is one step, and library functions charge for their work. */
     size_t bytes;
+    int64_t cpu_ms; /* A last resort, far above what the steps should take: a few instructions can be very slow. */
 } vm_budget;
 
-typedef enum { VM_RUNNING, VM_OUT_OF_STEPS, VM_OUT_OF_MEMORY, VM_TEXT_TOO_LONG, VM_HALTED } vm_state;
+typedef enum { VM_RUNNING, VM_OUT_OF_STEPS, VM_OUT_OF_TIME, VM_OUT_OF_MEMORY, VM_TEXT_TOO_LONG, VM_HALTED } vm_state;
 
 typedef struct {
     lua_State *lua;
     void *owner;
     vm_state state; /* Once it is not running, pcall passes every error on. */
     vm_budget limit, used;
+    int64_t steps_at_cpu_check, first_cpu_check_ms;
     uint64_t random_seed, random_draws;
     lua_State *saved_locals;    /* On its stack, for each captured local: a function that sees it, and its value. */
     ARRAY(int) upvalue_numbers; /* Which upvalue of that function it is. */

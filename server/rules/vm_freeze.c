@@ -183,12 +183,15 @@ void vm_freeze_all(lua_State *lua, int roots) {
 
 /* Stricter than ==, for which 1 is 1.0 and 0.0 is -0.0, and kinder to NaN. */
 static bool is_same(lua_State *lua, int a, int b) {
-    if (lua_type(lua, a) != LUA_TNUMBER || lua_type(lua, b) != LUA_TNUMBER) {
+    if (lua_type(lua, a) != LUA_TNUMBER) {
         return lua_rawequal(lua, a, b);
     }
+    if (lua_isinteger(lua, a)) {
+        return lua_isinteger(lua, b) && lua_rawequal(lua, a, b);
+    }
     const double x = lua_tonumber(lua, a), y = lua_tonumber(lua, b);
-    return lua_isinteger(lua, a) == lua_isinteger(lua, b) && !signbit(x) == !signbit(y) &&
-           (lua_rawequal(lua, a, b) || (isnan(x) && isnan(y)));
+    return lua_type(lua, b) == LUA_TNUMBER && !lua_isinteger(lua, b) && !signbit(x) == !signbit(y) &&
+           (x == y || (isnan(x) && isnan(y)));
 }
 
 bool vm_restore_locals(vm *machine, problem *why) {

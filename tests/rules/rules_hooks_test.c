@@ -15,6 +15,16 @@ static void every_join_and_leave_handler_runs_in_order(void **state) {
                         "all: join [\"bob\",true]\nall: leave 1\nall: join [\"bob\",false]\nall: leave 2\n");
 }
 
+static void a_failing_handler_keeps_nobody_out_or_in(void **state) {
+    rig *r = *state;
+    rig_load(r, "local function fail(p) p.score = 9 error('oops') end terrane.on_join(fail) terrane.on_leave(fail)");
+    rig_player bob = {0};
+    rig_join(r, &bob, "bob");
+    rig_leave(r, &bob);
+    assert_int_equal(rules_error_count(r->game), 2);
+    assert_string_equal(rig_run(r, "local bob = terrane.player('bob') return { bob.score, bob.online }"), "[0,false]");
+}
+
 static void a_timer_runs_as_of_its_due_time_in_an_unloaded_place(void **state) {
     rig *r = *state;
     const char *rules_text = "terrane.on_timer('chest', 'fill', function(chest, left) "
@@ -108,6 +118,7 @@ static void an_area_hears_who_enters_and_exits(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(every_join_and_leave_handler_runs_in_order),
+        TEST(a_failing_handler_keeps_nobody_out_or_in),
         TEST(a_timer_runs_as_of_its_due_time_in_an_unloaded_place),
         TEST(a_felled_tree_returns_unless_rules_put_it_off),
         TEST(a_failed_timer_waits_for_rules_that_work),

@@ -30,6 +30,12 @@ static void nothing_gets_round_the_instruction_limit(void **state) {
     }
 }
 
+/* Comparing these strings is one instruction, and 60,000 calls of strcoll. */
+static void slow_instructions_end_too(void **state) {
+    rig_assert_fails(*state, "", "local a = ('\\0'):rep(6e4) local b = a .. 'x' while a < b do pcall(error) end",
+                     "500 ms of processor time");
+}
+
 static void ordinary_work_fits_in_the_limits(void **state) {
     rig *r = *state;
     assert_string_equal(rig_run(r, "local n = 0 for i = 1, 400000 do n = n + 1 end return n"), "400000");
@@ -183,6 +189,7 @@ static void random_numbers_depend_only_on_object_and_time(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nothing_gets_round_the_instruction_limit),
+        cmocka_unit_test(slow_instructions_end_too),
         cmocka_unit_test(ordinary_work_fits_in_the_limits),
         cmocka_unit_test(memory_is_limited_and_the_next_handler_starts_afresh),
         cmocka_unit_test(what_reaches_outside_is_absent),
