@@ -1,5 +1,6 @@
 #include "heightmap_cache.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "support/integer.h"
@@ -57,6 +58,7 @@ static int64_t fine_sample(sampler *from, int32_t column, int32_t row) {
 
 static axis_point locate(heightmap_axis axis, int64_t metres) {
     const int64_t length_um = heightmap_axis_end_um(axis) - axis.origin_um;
+    assert(length_um > 0);
     int64_t along_um = llabs(metres * MICROMETRES_PER_M - axis.origin_um);
     if (along_um > length_um) {
         along_um = length_um - llabs(along_um % (2 * length_um) - length_um);
