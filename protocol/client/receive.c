@@ -94,7 +94,8 @@ static bool take_object(terrane_client *client, wire_object *state) {
 static bool take_cell(terrane_client *client, wire_cell *cell) {
     mirror_open_cell(&client->view, cell->column);
     for (size_t i = 0; i < cell->object_count; i++) {
-        if (!take_object(client, &cell->objects[i])) {
+        /* All viewers share a cell's chunks, so there the player lacks what only it may see. */
+        if (cell->objects[i].id != client->welcome.player && !take_object(client, &cell->objects[i])) {
             return false;
         }
     }

@@ -141,7 +141,8 @@ typedef struct {
 } wire_prop;
 
 /* All that one client may see of an object. It replaces whatever the client held under that id, in whichever cell.
- * A client keeps its own player at all times, and any other object only in a cell of which it has had a chunk. */
+ * A client keeps its own player at all times, and any other object only in a cell of which it has had a chunk.
+ * It ignores its own player in a chunk. */
 typedef struct {
     terrane_id id;
     uint32_t kind; /* Its index in the welcome. */

@@ -17,6 +17,7 @@ static terrane_kind describe_kind(const kind *of, terrane_prop *props_out, prop_
         }
         const bool restricted = declared->seen_by != SEEN_BY_ALL;
         *(restricted ? &audiences_out->restricted : &audiences_out->open) |= UINT32_C(1) << i;
+        audiences_out->listed |= (uint32_t)(declared->seen_by == SEEN_BY_LISTED) << i;
         props_out[count++] = (terrane_prop){.name = declared->name,
                                             .number = i,
                                             .type = value_type_of(declared->type),
@@ -66,8 +67,13 @@ uint32_t catalog_open_props(const catalog *known, const object *thing) {
 }
 
 uint32_t catalog_secrets(const catalog *known, const object *thing, terrane_id player_id) {
-    const uint32_t restricted = known->audiences[object_kind(thing)->index].restricted;
-    return restricted ? restricted & object_props_seen_by(thing, player_id) : 0;
+    const uint32_t listed = known->audiences[object_kind(thing)->index].listed;
+    return listed && object_id(thing) != player_id ? listed & object_props_seen_by(thing, player_id) : 0;
+}
+
+uint32_t catalog_own_secrets(const catalog *known, const object *player_object) {
+    return known->audiences[object_kind(player_object)->index].restricted &
+           object_props_seen_by(player_object, object_id(player_object));
 }
 
 wire_object catalog_describe(const catalog *known, const object *thing, uint32_t secrets,

@@ -9,6 +9,7 @@
 typedef struct {
     uint32_t open;       /* Everybody sees them. */
     uint32_t restricted; /* Some players do. */
+    uint32_t listed;     /* Those of the restricted that are not just for the player who has them. */
 } prop_audiences;
 
 typedef struct {
@@ -22,7 +23,10 @@ catalog catalog_create(const content *base);
 void catalog_free(catalog *known);
 
 uint32_t catalog_open_props(const catalog *known, const object *thing);
-uint32_t catalog_secrets(const catalog *known, const object *thing, terrane_id player_id); /* Restricted, and seen. */
+
+/* Secrets are the restricted props that a player sees: of another object, and of its own. */
+uint32_t catalog_secrets(const catalog *known, const object *thing, terrane_id player_id);
+uint32_t catalog_own_secrets(const catalog *known, const object *player_object);
 
 /* The object at rest, with its open props and the given secrets. The result borrows from both pointers. */
 wire_object catalog_describe(const catalog *known, const object *thing, uint32_t secrets,

@@ -26,16 +26,21 @@ typedef struct {
 } mover_slot;
 
 #define MOVER_STEPS_PER_M 16
+#define UNITS_PER_MOVER_STEP ((int32_t)(TERRANE_UNITS_PER_M / MOVER_STEPS_PER_M))
 
-/* A mover as snapshots need it. The place is in mover steps from its cell's corner. */
+typedef enum { BAND_NEAR, BAND_MIDDLE, BAND_FAR, BAND_COUNT } distance_band;
+
+/* A mover as snapshots need it. Every viewer reads every one in its cells on every tick, so it is small. */
 typedef struct {
-    snapshot_mover encoded;
-    terrane_id id;
-    int32_t x, z;
+    snapshot_record record;
+    uint16_t slot;
+    int16_t x, z;      /* In mover steps from its cell's corner. */
+    uint8_t due_bands; /* One bit for each band in which this tick is its turn. */
 } mover_sample;
 
 typedef struct feed {
     terrane_tile tile;
+    ARRAY(mover_sample) samples; /* Of a cell's movers in this tick, by rising slot. */
     uint32_t holders;
     feed_state state;
     buffer ground; /* The message, once it is ready. */
@@ -48,8 +53,7 @@ typedef struct feed {
     ARRAY(struct subscription *) audience; /* Those who have been sent its objects. */
     packet_list chunks;                    /* Its objects with their open props, or empty after a change. */
     ARRAY(mover_slot) slots;
-    ARRAY(mover_sample) samples; /* Of this tick, by rising slot. */
-    bool stirring;               /* It is among the stream's cells that have movers. */
+    bool stirring; /* It is among the stream's cells that have movers. */
 } feed;
 
 typedef struct {

@@ -3,7 +3,6 @@
 #include "stream_parts.h"
 
 #define STILL_TICKS 10 /* Without a step, after which a mover's exact resting place is sent reliably. */
-#define UNITS_PER_SAMPLE_STEP (TERRANE_UNITS_PER_M / MOVER_STEPS_PER_M)
 
 /* The lowest free slot, because snapshots pack neighbouring slots best. False if there is none. */
 static bool find_slot(feed *cell, uint64_t tick, uint16_t *slot_out) {
@@ -64,14 +63,25 @@ bool movers_follow(stream *s, const world_change *change, feed *cell) {
     return change->stepped;
 }
 
-static mover_sample sample(const mover *moving, const terrane_ground *ground) {
+/* The slot staggers the movers of a band over its ticks. */
+static uint8_t due_bands(const stream *s, uint16_t slot) {
+    static const uint64_t period_ticks[BAND_COUNT] = {[BAND_NEAR] = 1, [BAND_MIDDLE] = 4, [BAND_FAR] = 10};
+    unsigned due = 0;
+    for (unsigned band = 0; band < BAND_COUNT; band++) {
+        due |= (unsigned)(s->def.all_movers || (s->clock.tick + slot) % period_ticks[band] == 0) << band;
+    }
+    return (uint8_t)due;
+}
+
+static mover_sample sample(const stream *s, const mover *moving, const terrane_ground *ground) {
     const pose at = object_pose(moving->thing);
     const bool on_ground = terrane_position_units(at.position).y == terrane_ground_height(ground, at.position);
     const terrane_body body = {.position = at.position, .yaw = at.rotation.yaw};
-    return (mover_sample){.encoded = {.record = snapshot_record_encode(body, on_ground), .slot = moving->slot},
-                          .id = moving->id,
-                          .x = (int32_t)(at.position.offset.x / UNITS_PER_SAMPLE_STEP),
-                          .z = (int32_t)(at.position.offset.z / UNITS_PER_SAMPLE_STEP)};
+    return (mover_sample){.record = snapshot_record_encode(body, on_ground),
+                          .slot = moving->slot,
+                          .x = (int16_t)(at.position.offset.x / UNITS_PER_MOVER_STEP),
+                          .z = (int16_t)(at.position.offset.z / UNITS_PER_MOVER_STEP),
+                          .due_bands = due_bands(s, moving->slot)};
 }
 
 static void sample_cell(stream *s, feed *cell) {
@@ -86,7 +96,7 @@ static void sample_cell(stream *s, feed *cell) {
             continue;
         }
         if (s->clock.tick - moving->stepped_tick < STILL_TICKS) {
-            array_push(&cell->samples, sample(moving, loaded.ground));
+            array_push(&cell->samples, sample(s, moving, loaded.ground));
         } else {
             const object *thing = moving->thing;
             stop_moving(s, moving);

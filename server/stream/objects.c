@@ -1,5 +1,5 @@
 /* The reliable messages about objects: whole cells, and what then changes in them. What is open to all is encoded
- * once. A viewer's own player is in none of it: it has messages of its own, so the client has it at all times. */
+ * once. A viewer's own player has messages of its own, so the client has it at all times, and ignores it in a cell. */
 #include "stream_parts.h"
 
 #include <assert.h>
@@ -44,24 +44,22 @@ static int compare_ids(const void *left, const void *right) {
 
 /* As the viewer in `seat` sees the cell, or as anybody does if that is NULL. */
 static packet_list encode_cell(const stream *s, terrane_column column, const world_cell *cell, subscription *seat) {
-    size_t prop_count = 0, count = 0;
-    for (size_t i = 0; i < cell->object_count; i++) {
+    const size_t count = cell->object_count;
+    size_t prop_count = 0;
+    for (size_t i = 0; i < count; i++) {
         prop_count += object_kind(cell->objects[i])->prop_count;
     }
-    wire_object *objects = memory_zeroed(cell->object_count, sizeof(*objects));
+    wire_object *objects = memory_zeroed(count, sizeof(*objects));
     wire_prop *props = memory_zeroed(prop_count, sizeof(*props)), *next_props = props;
-    for (size_t i = 0; i < cell->object_count; i++) {
+    for (size_t i = 0; i < count; i++) {
         const object *thing = cell->objects[i];
         uint32_t secrets = 0;
         if (seat) {
-            if (object_id(thing) == seat->owner->id) {
-                continue;
-            }
             secrets = catalog_secrets(&s->known, thing, seat->owner->id);
             remember_secrets(seat, object_id(thing), secrets);
         }
-        objects[count] = describe(s, thing, secrets, next_props);
-        next_props += objects[count++].prop_count;
+        objects[i] = describe(s, thing, secrets, next_props);
+        next_props += objects[i].prop_count;
     }
     qsort(objects, count, sizeof(*objects), compare_ids);
 
@@ -81,7 +79,7 @@ static packet_list encode_cell(const stream *s, terrane_column column, const wor
 
 static bool sees_as_anybody(const stream *s, const viewer *v, const world_cell *cell) {
     for (size_t i = 0; i < cell->object_count; i++) {
-        if (object_id(cell->objects[i]) == v->id || catalog_secrets(&s->known, cell->objects[i], v->id)) {
+        if (catalog_secrets(&s->known, cell->objects[i], v->id)) {
             return false;
         }
     }
@@ -108,7 +106,7 @@ void objects_send_cell(stream *s, subscription *seat) {
 
 void objects_send_own(stream *s, viewer *v, const object *thing) {
     wire_prop props[KIND_MAX_PROPS];
-    v->own_secrets = catalog_secrets(&s->known, thing, v->id);
+    v->own_secrets = catalog_own_secrets(&s->known, thing);
     wire_object described = catalog_describe(&s->known, thing, v->own_secrets, props);
     described.tick = s->clock.tick;
     wire_encode_object(stream_new_packet(s), &described);
@@ -168,8 +166,8 @@ static void tell_owner(stream *s, const world_change *change) {
         return;
     }
     v->teleported |= change->placed;
-    const uint32_t seen = catalog_open_props(&s->known, change->thing) | v->own_secrets |
-                          catalog_secrets(&s->known, change->thing, v->id);
+    const uint32_t seen =
+        catalog_open_props(&s->known, change->thing) | v->own_secrets | catalog_own_secrets(&s->known, change->thing);
     if (change->placed || (seen & change->props_set)) {
         objects_send_own(s, v, change->thing);
     }

@@ -2,25 +2,25 @@
  * the nearest, and as many of all the others as there is room for, in turns. */
 #include "stream_parts.h"
 
-#define NEAR_M 64    /* On every tick. */
-#define MIDDLE_M 150 /* On every fourth. */
-#define MIDDLE_TICKS 4
-#define FAR_TICKS 10
-#define ALWAYS_SENT 64 /* The nearest of a crowd. */
+#define NEAR_M 64
+#define MIDDLE_M 150
+#define ALWAYS_SENT 64     /* The nearest of a crowd. */
+#define NO_TURN UINT32_MAX /* In place of a distance: the viewer itself, or a mover that is written already. */
 
 #define SQUARED_STEPS(metres) ((uint32_t)((metres)*MOVER_STEPS_PER_M * (metres)*MOVER_STEPS_PER_M))
 
-/* A viewer's place, in mover steps from a cell's corner. */
+/* A viewer as one cell has it. */
 typedef struct {
-    int32_t x, z;
+    int32_t x, z;     /* In mover steps from the cell's corner. */
+    int32_t own_slot; /* -1 unless it is one of the cell's movers. */
 } viewpoint;
 
-static viewpoint viewpoint_from(const viewer *v, const feed *cell) {
+static viewpoint viewpoint_from(const viewer *v, const mover *own, const feed *cell) {
     const terrane_position at = v->own.body.position;
     const int32_t cell_steps = TERRANE_CELL_M * MOVER_STEPS_PER_M;
-    const int32_t step_units = (int32_t)(TERRANE_UNITS_PER_M / MOVER_STEPS_PER_M);
-    return (viewpoint){(at.cell.x - cell->tile.x) * cell_steps + at.offset.x / step_units,
-                       (at.cell.z - cell->tile.z) * cell_steps + at.offset.z / step_units};
+    return (viewpoint){.x = (at.cell.x - cell->tile.x) * cell_steps + at.offset.x / UNITS_PER_MOVER_STEP,
+                       .z = (at.cell.z - cell->tile.z) * cell_steps + at.offset.z / UNITS_PER_MOVER_STEP,
+                       .own_slot = own && own->cell == cell ? own->slot : -1};
 }
 
 /* Level 0 reaches little more than 1 km, so this fits. */
@@ -29,33 +29,33 @@ static uint32_t squared_distance(viewpoint from, const mover_sample *sample) {
     return (uint32_t)(x * x + z * z);
 }
 
-/* The slot staggers the movers of a band over its ticks. */
-static bool is_due(uint32_t distance, uint16_t slot, uint64_t tick) {
-    if (distance <= SQUARED_STEPS(NEAR_M)) {
-        return true;
-    }
-    return distance <= SQUARED_STEPS(MIDDLE_M) ? (tick + slot) % MIDDLE_TICKS == 0 : (tick + slot) % FAR_TICKS == 0;
+static snapshot_mover mover_of(const mover_sample *sample) {
+    return (snapshot_mover){.record = sample->record, .slot = sample->slot};
 }
 
-/* Empties the chosen movers into the snapshot, and returns how many had no room. */
-static size_t write_chosen(stream *s, snapshot_writer *writer, const feed *cell) {
-    const size_t count = s->chosen.count;
-    s->chosen.count = 0;
-    return count > 0 ? count - snapshot_add_cell(writer, feed_column(cell), s->chosen.items, count) : 0;
+/* Writes the first `count` of the chosen movers, and returns how many of them had no room. */
+static size_t write_chosen(const stream *s, snapshot_writer *writer, const feed *cell, size_t count) {
+    return count > 0 ? count - snapshot_add_cell(writer, feed_column(cell), s->chosen, count) : 0;
+}
+
+/* The loop has no branch, because which movers are due cannot be predicted. */
+static size_t choose_due(stream *s, const feed *cell, viewpoint from) {
+    size_t count = 0;
+    for (size_t i = 0; i < cell->samples.count; i++) {
+        const mover_sample *sample = &cell->samples.items[i];
+        const uint32_t distance = squared_distance(from, sample);
+        const int band = (distance > SQUARED_STEPS(NEAR_M)) + (distance > SQUARED_STEPS(MIDDLE_M));
+        s->chosen[count] = mover_of(sample);
+        count += (size_t)(sample->due_bands >> band & (sample->slot != from.own_slot));
+    }
+    return count;
 }
 
 static bool write_due(stream *s, const viewer *v, snapshot_writer *writer) {
+    const mover *own = id_map_get(&s->movers, v->id);
     for (size_t i = 0; i < v->cells.count; i++) {
-        const feed *cell = v->cells.items[i]->shared;
-        const viewpoint from = viewpoint_from(v, cell);
-        for (size_t j = 0; j < cell->samples.count; j++) {
-            const mover_sample *sample = &cell->samples.items[j];
-            if (sample->id != v->id &&
-                (s->def.all_movers || is_due(squared_distance(from, sample), sample->encoded.slot, s->clock.tick))) {
-                array_push(&s->chosen, sample->encoded);
-            }
-        }
-        if (write_chosen(s, writer, cell) > 0) {
+        const feed *cell = v->cells.items[i];
+        if (write_chosen(s, writer, cell, choose_due(s, cell, viewpoint_from(v, own, cell))) > 0) {
             return false;
         }
     }
@@ -87,17 +87,16 @@ static uint32_t select_rank(uint32_t *values, ptrdiff_t count, ptrdiff_t rank) {
     return values[rank];
 }
 
-#define NO_TURN UINT32_MAX /* In place of a distance: the viewer itself, or a mover that is written already. */
-
 /* Fills `distances`, cell after cell, and returns that of the last mover who is always sent. */
 static uint32_t measure_crowd(stream *s, const viewer *v) {
+    const mover *own = id_map_get(&s->movers, v->id);
     s->distances.count = s->ranked.count = 0;
     for (size_t i = 0; i < v->cells.count; i++) {
-        const feed *cell = v->cells.items[i]->shared;
-        const viewpoint from = viewpoint_from(v, cell);
+        const feed *cell = v->cells.items[i];
+        const viewpoint from = viewpoint_from(v, own, cell);
         for (size_t j = 0; j < cell->samples.count; j++) {
             const mover_sample *sample = &cell->samples.items[j];
-            const uint32_t distance = sample->id == v->id ? NO_TURN : squared_distance(from, sample);
+            const uint32_t distance = sample->slot == from.own_slot ? NO_TURN : squared_distance(from, sample);
             array_push(&s->distances, distance);
             array_push(&s->ranked, distance);
         }
@@ -114,15 +113,16 @@ static void write_nearest(stream *s, const viewer *v, snapshot_writer *writer) {
     }
     uint32_t *distance = s->distances.items;
     for (size_t i = 0; i < v->cells.count; i++) {
-        const feed *cell = v->cells.items[i]->shared;
+        const feed *cell = v->cells.items[i];
+        size_t count = 0;
         for (size_t j = 0; j < cell->samples.count; j++, distance++) {
             if (*distance < limit || (*distance == limit && ties_left > 0)) {
                 ties_left -= *distance == limit;
                 *distance = NO_TURN;
-                array_push(&s->chosen, cell->samples.items[j].encoded);
+                s->chosen[count++] = mover_of(&cell->samples.items[j]);
             }
         }
-        write_chosen(s, writer, cell);
+        write_chosen(s, writer, cell, count);
     }
 }
 
@@ -131,15 +131,15 @@ static void write_nearest(stream *s, const viewer *v, snapshot_writer *writer) {
 static size_t write_turns(stream *s, const viewer *v, snapshot_writer *writer, size_t begin, size_t end) {
     size_t cell_begin = 0;
     for (size_t i = 0; i < v->cells.count && cell_begin < end; i++) {
-        const feed *cell = v->cells.items[i]->shared;
+        const feed *cell = v->cells.items[i];
         const size_t cell_end = cell_begin + cell->samples.count;
-        size_t turn = begin > cell_begin ? begin : cell_begin;
+        size_t turn = begin > cell_begin ? begin : cell_begin, count = 0;
         for (; turn < cell_end && turn < end; turn++) {
             if (s->distances.items[turn] != NO_TURN) {
-                array_push(&s->chosen, cell->samples.items[turn - cell_begin].encoded);
+                s->chosen[count++] = mover_of(&cell->samples.items[turn - cell_begin]);
             }
         }
-        size_t left_out = write_chosen(s, writer, cell);
+        size_t left_out = write_chosen(s, writer, cell, count);
         if (left_out > 0) {
             while (left_out > 0) {
                 left_out -= s->distances.items[--turn] != NO_TURN;

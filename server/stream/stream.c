@@ -8,6 +8,8 @@
 #define LEAD_TICKS 2
 #define LEAD_KEPT_TICKS 10 /* Inputs arrive unevenly, so a tick without a step is not yet a stop. */
 
+#define SORT_EVERY_TICKS (5 * (uint64_t)TERRANE_TICK_HZ)
+
 stream *stream_create(const stream_def *def) {
     stream *s = memory_zeroed(1, sizeof(*s));
     s->def = *def;
@@ -30,7 +32,6 @@ void stream_destroy(stream *s) {
     array_free(&s->stirring);
     buffer_free(&s->packet);
     buffer_free(&s->shared_packet);
-    array_free(&s->chosen);
     array_free(&s->distances);
     array_free(&s->ranked);
     free(s);
@@ -180,11 +181,31 @@ static void send_event(stream *s, const world_event *event) {
     }
 }
 
+static int compare_places(const void *left, const void *right) {
+    const viewer *a = *(viewer *const *)left, *b = *(viewer *const *)right;
+    const terrane_int3 here = a->own.body.position.cell, there = b->own.body.position.cell;
+    if (here.z != there.z || here.x != there.x) {
+        return here.z != there.z ? here.z - there.z : here.x - there.x;
+    }
+    return (a->index > b->index) - (a->index < b->index);
+}
+
+/* Neighbours read the same cells' movers, which the processor's cache still holds if they are served in a row. */
+static void sort_viewers(stream *s) {
+    qsort(s->viewers.items, s->viewers.count, sizeof(*s->viewers.items), compare_places);
+    for (size_t i = 0; i < s->viewers.count; i++) {
+        s->viewers.items[i]->index = i;
+    }
+}
+
 /* Changes go before new subscriptions: a cell that is sent now already shows them. */
 void stream_send_tick(stream *s) {
     follow_clock(s);
     objects_send_changes(s);
     movers_sample(s);
+    if (s->clock.tick % SORT_EVERY_TICKS == 0 && s->viewers.count > 1) {
+        sort_viewers(s);
+    }
     for (size_t i = 0; i < s->viewers.count; i++) {
         viewer *v = s->viewers.items[i];
         if (!v->who) {

@@ -42,10 +42,10 @@ struct viewer {
     uint64_t lead_tick;
 
     level_survey surveys[TERRANE_LEVELS];
-    id_map subscriptions;     /* By tile key. */
-    subscription_list unsent; /* In the order in which they should go. */
-    subscription_list cells;  /* Of level 0, and sent. */
-    size_t next_turn;         /* Where the movers that did not all fit go on taking turns. */
+    id_map subscriptions;      /* By tile key. */
+    subscription_list unsent;  /* In the order in which they should go. */
+    ARRAY(const feed *) cells; /* Those whose objects it has been sent. */
+    size_t next_turn;          /* Where the movers that did not all fit go on taking turns. */
 };
 
 /* An object in a cell with an audience, from its first step until it has been still for a while. */
@@ -69,7 +69,7 @@ struct stream {
 
     /* Scratch */
     buffer packet, shared_packet;
-    ARRAY(snapshot_mover) chosen;
+    snapshot_mover chosen[WIRE_MAX_SLOTS];
     ARRAY(uint32_t) distances, ranked;
 };
 

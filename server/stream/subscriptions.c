@@ -18,13 +18,22 @@ static subscription *subscribe(stream *s, viewer *v, terrane_tile tile) {
     return sub;
 }
 
-static void list_remove(subscription_list *list, const subscription *sub) {
+/* Keeps the order of the rest. */
+static void remove_unsent(viewer *v, const subscription *sub) {
     size_t index = 0;
-    while (list->items[index] != sub) {
+    while (v->unsent.items[index] != sub) {
         index++;
     }
-    list->count--;
-    memmove(&list->items[index], &list->items[index + 1], (list->count - index) * sizeof(*list->items));
+    v->unsent.count--;
+    memmove(&v->unsent.items[index], &v->unsent.items[index + 1], (v->unsent.count - index) * sizeof(sub));
+}
+
+static void remove_cell(viewer *v, const feed *cell) {
+    size_t index = 0;
+    while (v->cells.items[index] != cell) {
+        index++;
+    }
+    array_swap_remove(&v->cells, index);
 }
 
 static void release(stream *s, subscription *sub) {
@@ -48,12 +57,12 @@ static void unsubscribe(stream *s, subscription *sub) {
         wire_encode_drop_ground(stream_new_packet(s), tile);
         viewer_send(v, WIRE_TERRAIN, &s->packet);
     } else {
-        list_remove(&v->unsent, sub);
+        remove_unsent(v, sub);
     }
     if (sub->sent && tile.level == 0) {
         wire_encode_drop_cell(stream_new_packet(s), feed_column(sub->shared));
         viewer_send(v, WIRE_CONTROL, &s->packet);
-        list_remove(&v->cells, sub);
+        remove_cell(v, sub->shared);
     }
     id_map_remove(&v->subscriptions, terrane_tile_key(tile));
     release(s, sub);
@@ -191,7 +200,7 @@ static void send_tile(stream *s, subscription *sub) {
     if (shared->tile.level == 0) {
         sub->seat = (uint32_t)shared->audience.count;
         array_push(&shared->audience, sub);
-        array_push(&sub->owner->cells, sub);
+        array_push(&sub->owner->cells, shared);
         objects_send_cell(s, sub);
     }
 }

@@ -39,6 +39,14 @@ static void a_change_that_a_player_cannot_see_sends_them_nothing(void **state) {
     traffic_stop(&to_bob, bob->line);
 }
 
+static void a_player_keeps_its_own_secrets_when_its_cell_is_sent(void **state) {
+    harness *rig = *state;
+    harness_client *ann = harness_join(rig, "ann");
+    harness_act(rig, ann, (terrane_action){.name = "earn"});
+    harness_teleport(rig, ann, 5000, 0);
+    assert_int_equal(harness_prop(ann, harness_player_id(ann), "coins").as.integer, 1);
+}
+
 static void a_secret_follows_its_owner_also_in_a_cell_that_is_sent_later(void **state) {
     harness *rig = *state;
     harness_client *ann = harness_join(rig, "ann");
@@ -199,6 +207,7 @@ static void the_same_seed_replays_the_same_packets(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         PLAIN_TEST(a_change_that_a_player_cannot_see_sends_them_nothing),
+        PLAIN_TEST(a_player_keeps_its_own_secrets_when_its_cell_is_sent),
         PLAIN_TEST(a_secret_follows_its_owner_also_in_a_cell_that_is_sent_later),
         PLAIN_TEST(an_object_that_is_carried_away_leaves_one_view_and_enters_another),
         PLAIN_TEST(a_cell_too_large_for_one_message_arrives_whole),
