@@ -105,8 +105,7 @@ static uint32_t measure_crowd(stream *s, const viewer *v) {
     return count > ALWAYS_SENT ? select_rank(s->ranked.items, (ptrdiff_t)count, ALWAYS_SENT - 1) : NO_TURN - 1;
 }
 
-static void write_nearest(stream *s, const viewer *v, snapshot_writer *writer) {
-    const uint32_t limit = measure_crowd(s, v);
+static void write_nearest(stream *s, const viewer *v, snapshot_writer *writer, uint32_t limit) {
     size_t ties_left = ALWAYS_SENT; /* A whole crowd may stand on one spot. */
     for (size_t i = 0; i < s->distances.count; i++) {
         ties_left -= s->distances.items[i] < limit;
@@ -151,11 +150,17 @@ static size_t write_turns(stream *s, const viewer *v, snapshot_writer *writer, s
     return end;
 }
 
+/* With thousands of movers in one cell, naming their slots takes so much room that the nearest can leave none. Only
+ * then do they miss a tick, so that the others are not stuck for ever. */
 static void write_crowd(stream *s, viewer *v, snapshot_writer *writer) {
-    write_nearest(s, v, writer);
+    const uint32_t limit = measure_crowd(s, v);
+    if (!v->turns_are_stuck) {
+        write_nearest(s, v, writer, limit);
+    }
     const size_t count = s->distances.count;
     const size_t first = v->next_turn < count ? v->next_turn : 0;
     v->next_turn = write_turns(s, v, writer, first, count);
+    v->turns_are_stuck = v->next_turn == first && !v->turns_are_stuck;
     if (v->next_turn == count) {
         v->next_turn = write_turns(s, v, writer, 0, first);
     }

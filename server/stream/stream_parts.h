@@ -46,6 +46,7 @@ struct viewer {
     subscription_list unsent;  /* In the order in which they should go. */
     ARRAY(const feed *) cells; /* Those whose objects it has been sent. */
     size_t next_turn;          /* Where the movers that did not all fit go on taking turns. */
+    bool turns_are_stuck;
 };
 
 /* An object in a cell with an audience, from its first step until it has been still for a while. */

@@ -1,5 +1,6 @@
 /* Moving objects: how often each is sent, and that none is left in the wrong place. */
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "plain.h"
 #include "traffic.h"
@@ -136,6 +137,32 @@ static void in_a_crowd_the_nearest_always_go_and_the_rest_take_turns(void **stat
     free(walkers);
 }
 
+static void assert_ok(void *context, const json_t *reply) {
+    (void)context;
+    assert_true(json_is_true(json_object_get(reply, "ok")));
+}
+
+/* A snapshot names a cell's slots with a mask, and here two such masks do not fit in one. */
+static void the_turns_go_on_in_a_cell_with_nearly_every_slot_taken(void **state) {
+    harness *rig = *state;
+    const harness_client *ann = harness_join(rig, "ann");
+    enum { WALKERS = 3900 };
+    terrane_id watched = 0;
+    for (int i = 0; i < WALKERS; i++) {
+        char line[64];
+        const int size = snprintf(line, sizeof(line), "spawn walker 64 10 %d", i < WALKERS - 100 ? 100 : 64);
+        admin_run(game_admin(harness_game(rig)), (slice){(const uint8_t *)line, (size_t)size}, assert_ok, NULL);
+        if (i == WALKERS - 200) {
+            watched = harness_spawn(rig, "walker", 64, 100);
+        }
+    }
+    harness_admin(rig, "status");
+    for (int round = 0; round < 2; round++) {
+        const int32_t x = terrane_client_object(ann->client, watched)->position.offset.x;
+        HARNESS_AWAIT(rig, terrane_client_object(ann->client, watched)->position.offset.x != x);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         PLAIN_TEST(the_farther_a_mover_is_the_less_often_it_is_sent),
@@ -145,6 +172,7 @@ int main(void) {
         PLAIN_TEST(jitter_without_loss_drops_no_input),
         PLAIN_TEST(a_freed_slot_rests_for_two_seconds),
         PLAIN_TEST(in_a_crowd_the_nearest_always_go_and_the_rest_take_turns),
+        PLAIN_TEST(the_turns_go_on_in_a_cell_with_nearly_every_slot_taken),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
