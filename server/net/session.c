@@ -5,7 +5,6 @@
 
 #include "account.h"
 #include "log.h"
-#include "packet_list.h"
 
 struct session {
     session_host *host;
@@ -16,7 +15,6 @@ struct session {
     bool joined;
     bool playing; /* It has been sent the welcome. */
     uint32_t silent_ticks, packet_allowance;
-    packet_list held_replies;
     terrane_reason ending;
     char *ending_text;
 };
@@ -63,14 +61,6 @@ static void send_bounded(void *context, wire_channel channel, slice packet) {
     }
 }
 
-/* Also when the session is over: what was done should be confirmed if it can be. */
-static void send_held_replies(session *client) {
-    for (size_t i = 0; i < client->held_replies.count; i++) {
-        transmit(client, WIRE_CONTROL, buffer_slice(&client->held_replies.items[i]));
-    }
-    packet_list_free(&client->held_replies);
-}
-
 /* What the world says */
 
 static void joined(void *context, bool resumed) {
@@ -80,19 +70,13 @@ static void joined(void *context, bool resumed) {
     log_info("%s joined", client->account);
 }
 
-/* A client that is told "done" should already see the effect, so a reply waits for changes that are yet to be sent. */
+/* It follows the tick that committed the action, and so the messages that show its effect. */
 static void replied(void *context, uint32_t request, bool ok, terrane_value result) {
     session *client = context;
-    size_t unsent_changes = 0;
-    world_changes(client->host->def.w, &unsent_changes);
-    buffer packet = {0};
-    wire_encode_reply(&packet, &(wire_reply){.request = request, .ok = ok, .result = result});
-    if (unsent_changes > 0 || client->held_replies.count > 0) {
-        array_push(&client->held_replies, packet);
-    } else {
-        send_bounded(client, WIRE_CONTROL, buffer_slice(&packet));
-        buffer_free(&packet);
-    }
+    buffer *packet = &client->host->packet;
+    packet->size = 0;
+    wire_encode_reply(packet, &(wire_reply){.request = request, .ok = ok, .result = result});
+    send_bounded(client, WIRE_CONTROL, buffer_slice(packet));
 }
 
 static void ended(void *context, player_ending ending, const char *reason) {
@@ -192,7 +176,6 @@ void session_receive(session *client, uint8_t channel, slice packet) {
 
 void session_finish_tick(session *client) {
     client->playing = client->joined;
-    send_held_replies(client);
     client->packet_allowance += NET_PACKETS_PER_TICK;
     if (client->packet_allowance > NET_PACKET_BURST) {
         client->packet_allowance = NET_PACKET_BURST;
@@ -229,10 +212,8 @@ void session_close(session *client, bool connected) {
         id_map_remove(&host->by_account, id_player(account));
     }
     if (connected) {
-        send_held_replies(client);
         refuse(client);
     }
-    packet_list_free(&client->held_replies);
     free(client->ending_text);
     free(client);
 }
