@@ -9,6 +9,7 @@
 #include "support/memory.h"
 
 #define MOVE_RADIUS_M 4
+#define MAX_WOOD_PER_BUILDING 4
 
 static uint64_t roll(labour *work) {
     work->dice++;
@@ -58,6 +59,10 @@ void labour_begin(labour *work, walker *worker) {
         (labour){.worker = worker, .dice = ((uint64_t)notes->storage.before_changes.diffs + notes->change_count) << 32};
     worker->reply_context = work;
     worker->replied = on_replied;
+    /* Enough to build all that a journal can hold. A failure is kept in `why`, and ends the walk. */
+    json_decref(admin_link_ask(&worker->server->admin, worker->why,
+                               "set %s inventory=[{\"kind\":\"wood\",\"count\":%d}]", worker->account,
+                               MAX_WOOD_PER_BUILDING * JOURNAL_MAX_CHANGES));
 }
 
 void labour_end(labour *work) {

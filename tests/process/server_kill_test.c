@@ -67,6 +67,7 @@ static int64_t delay_before_kill_ms(testing_random *random) {
 static void play_until_killed(ledger *book) {
     guest ada;
     guest_join(&ada, book->server, "ada");
+    server_ask(book->server, "set ada inventory=[{\"kind\":\"wood\",\"count\":1000000}]");
     /* Somewhere new, so that no cell fills up. Builds are out of reach until the client has heard of it. */
     server_ask(book->server, "teleport ada %d ground 0", (int)testing_between(&book->random, -9000, 9000));
     const int64_t patience_ends_ms = process_now_ms() + PROCESS_PATIENCE_MS;

@@ -86,6 +86,7 @@ static void building_keeps_the_pose_exactly_and_can_be_undone(void **state) {
     build.at = east_of_ann(r, 24 * TERRANE_UNITS_PER_M);
     testing_assert_contains(rig_act(r, &r->ann, build), "refused: you can build");
     build.at = east_of_ann(r, 7 * TERRANE_UNITS_PER_M + 1);
+    assert_string_equal(act_on(r, "destroy", spawn(r, "tree")), "nil"); /* With the first 8, that makes 12 wood. */
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         pair[1] = terrane_text(kinds[i]);
         const sighting built = look(r, strtoull(rig_act(r, &r->ann, build), NULL, 10), NULL);

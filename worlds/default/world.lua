@@ -21,29 +21,43 @@ terrain({
 
 -- Kinds
 
+local owner = { type = "id", indexed = true }
+local items = { type = "list", max_count = 32 } -- Stacks, as rules/lib/items.lua describes them.
+
 kind("player", {
     speed = 5,
-    props = { inventory = { type = "list", max_count = 32, seen_by = "self" } },
+    props = {
+        inventory = { type = "list", max_count = 32, seen_by = "self" },
+        offer = { type = "map", ephemeral = true, seen_by = "self" },
+    },
 })
 
 kind("tree")
 kind("rock")
-kind("crate")
-kind("house")
-kind("tower")
+kind("crate", { props = { owner = owner } })
+kind("house", { props = { owner = owner } })
+kind("tower", { props = { owner = owner } })
 kind("corpse", { lifetime = 300 })
+kind("pile", { props = { items = items } })
+kind("furnace", { props = { owner = owner, items = items } })
+kind("claim", { area = 16, props = { owner = owner } })
 
 kind("grass", { props = { trampled = { type = "flag", ephemeral = true } } })
 
 kind("chest", {
     props = {
+        owner = owner,
         opened = { type = "flag" },
-        items = { type = "list", max_count = 32 },
+        openers = { type = "list", max_count = 16, seen_by = "server" },
+        items = { type = "list", max_count = 32, seen_by = "openers" },
     },
 })
 
 kind("crop", {
-    props = { growth = { type = "number", initial = 0, min = 0, max = 1, rate = { step = 1, every = 3600 } } },
+    props = {
+        owner = owner,
+        growth = { type = "number", initial = 0, min = 0, max = 1, rate = { step = 1, every = 3600 } },
+    },
 })
 
 kind("enemy", { props = { alive = { type = "flag", initial = true, reset_after = 600 } } })
@@ -104,9 +118,12 @@ scatter("enemies", {
 -- Travellers are counted for each district of 32,768 m, not for each column.
 scatter("merchants", { kind = "merchant", slots = { 2048, 2063 }, density = 9, min_height = 0.5 })
 
--- One of each kind beside the spawn point, by name.
+-- One of each generated kind beside the spawn point, by name.
 
-place("first-chest", { kind = "chest", x = 10, z = 4 })
+place("first-chest", {
+    kind = "chest", x = 10, z = 4,
+    props = { items = { { kind = "wood", count = 12 }, { kind = "stone", count = 4 }, { kind = "ore", count = 3 } } },
+})
 place("first-crate", { kind = "crate", x = 12, z = -3, yaw = 20 })
 place("first-tree", { kind = "tree", x = -9, z = 8 })
 place("first-rock", { kind = "rock", x = -6, z = -10 })

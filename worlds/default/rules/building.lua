@@ -1,21 +1,56 @@
 -- Building, moving and destroying.
 
-local buildable = { house = true, tower = true, crate = true, chest = true, crop = true }
-local destructible = { "tree", "rock", "crate", "house", "tower", "crop", "chest" }
+local items = require("lib.items")
+local land = require("lib.land")
+
+---@type table<string, Amount>
+local costs = {
+    crate = { item = "wood", count = 1 },
+    chest = { item = "wood", count = 1 },
+    crop = { item = "wood", count = 1 },
+    claim = { item = "wood", count = 2 },
+    house = { item = "wood", count = 4 },
+    tower = { item = "wood", count = 4 },
+    furnace = { item = "stone", count = 2 },
+}
+local buildings = { "crate", "chest", "crop", "claim", "house", "tower", "furnace" }
+local holdings_per_reply = 16 -- A reply has at most 512 bytes.
 
 -- What a handler returns is the player's reply: here, the new object's id.
-terrane.on_action("build", { position = true, reach = 24 }, function(_, _, request)
+terrane.on_action("build", { position = true, reach = 24 }, function(player, _, request)
     local kind = request.arguments.kind
-    if not buildable[kind] then
-        terrane.refuse("you can build a house, tower, crate, chest or crop")
+    if not costs[kind] then
+        terrane.refuse("you can build one of: " .. table.concat(buildings, ", "))
     end
-    return terrane.spawn(kind, request.position, {}, request.rotation).id
+    land.need_right(player, request.position, kind == "claim" and land.claim_radius_m or 0)
+    items.remove(player.inventory, costs[kind])
+    local built = terrane.spawn(kind, request.position, { owner = player.id }, request.rotation)
+    if kind == "claim" then
+        built:set_timer("upkeep", land.upkeep_every_s)
+    end
+    return built.id
 end)
 
-terrane.on_action("move", { target = "crate", position = true, reach = 8 }, function(_, crate, request)
+terrane.on_action("move", { target = "crate", position = true, reach = 8 }, function(player, crate, request)
+    land.need_right(player, crate)
+    land.need_right(player, request.position)
     crate:move(request.position, request.rotation)
 end)
 
-terrane.on_action("destroy", { target = destructible, reach = 8 }, function(_, thing)
+terrane.on_action("destroy", { target = buildings, reach = 8 }, function(player, thing)
+    land.need_right(player, thing)
     thing:destroy()
+end)
+
+-- `owner` is indexed, so this finds them anywhere in the world without a scan.
+terrane.on_action("holdings", {}, function(player, _, request)
+    local skip = request.arguments.skip or 0
+    if math.type(skip) ~= "integer" or skip < 0 then
+        terrane.refuse("skip is a whole number from 0")
+    end
+    local owned, page = terrane.lookup("owner", player.id), {}
+    for index = 1, math.min(#owned - skip, holdings_per_reply) do
+        page[index] = { id = owned[skip + index].id, kind = owned[skip + index].kind }
+    end
+    return { total = #owned, objects = page }
 end)
