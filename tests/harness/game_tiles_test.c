@@ -91,6 +91,22 @@ static void pacing_over_a_border_or_a_radius_sends_no_tile_again(void **state) {
     }
 }
 
+static void run_tick_dropping_nothing_within_its_margin(harness *rig, const harness_client *who) {
+    ARRAY(terrane_tile) held = {0};
+    size_t cursor = 0;
+    for (const terrane_ground *ground; (ground = terrane_client_next_ground(who->client, &cursor));) {
+        array_push(&held, ground->tile);
+    }
+    harness_run(rig, 1);
+    const terrane_position at = terrane_client_player(who->client).confirmed.position;
+    for (size_t i = 0; i < held.count; i++) {
+        const int32_t radius_m = terrane_client_world(who->client)->radius_m[held.items[i].level];
+        assert_int_equal(terrane_client_ground(who->client, held.items[i]) != NULL,
+                         terrane_tile_wanted(held.items[i], at, radius_m, true));
+    }
+    array_free(&held);
+}
+
 static void the_view_follows_a_wanderer_exactly(void **state) {
     harness *rig = *state;
     harness_client *ann = harness_join(rig, "ann");
@@ -99,7 +115,9 @@ static void the_view_follows_a_wanderer_exactly(void **state) {
     for (int leg = 0; leg < 40; leg++) {
         ann->input.x_units = (int32_t)testing_between(&random, METRES(-3), METRES(2));
         ann->input.z_units = (int32_t)testing_between(&random, METRES(-3), METRES(2));
-        harness_run(rig, (int)testing_between(&random, 1, 30));
+        for (int64_t ticks = testing_between(&random, 1, 30); ticks > 0; ticks--) {
+            run_tick_dropping_nothing_within_its_margin(rig, ann);
+        }
         ann->input = (terrane_input){0};
         harness_run(rig, 3);
         harness_assert_view_is_true(rig, ann);
