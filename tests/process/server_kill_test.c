@@ -71,7 +71,8 @@ static void play_until_killed(ledger *book) {
     /* Somewhere new, so that no cell fills up. Builds are out of reach until the client has heard of it. */
     server_ask(book->server, "teleport ada %d ground 0", (int)testing_between(&book->random, -9000, 9000));
     const int64_t patience_ends_ms = process_now_ms() + PROCESS_PATIENCE_MS;
-    int64_t kill_at_ms = INT64_MAX; /* Set once the guest's changes are getting through. */
+    int64_t kill_at_ms = INT64_MAX; /* Set once both the guest's and the operator's changes are getting through. */
+    const int64_t moves_before = book->moves_confirmed;
     book->awaiting_reply = false;
     while (process_now_ms() < kill_at_ms) {
         assert_true(process_now_ms() < patience_ends_ms);
@@ -83,7 +84,7 @@ static void play_until_killed(ledger *book) {
         }
         guest_update(&ada);
         take_reply(book);
-        if (ada.built.count > 0 && kill_at_ms == INT64_MAX) {
+        if (ada.built.count > 0 && book->moves_confirmed > moves_before && kill_at_ms == INT64_MAX) {
             kill_at_ms = process_now_ms() + delay_before_kill_ms(&book->random);
         }
     }
@@ -138,7 +139,6 @@ static void nothing_confirmed_is_lost_or_doubled(void **state) {
     check_confirmed_objects(&book);
     print_message("%ld rounds kept %zu objects and %" PRId64 " moves\n", rounds, book.confirmed.count,
                   book.moves_confirmed);
-    assert_true(book.moves_confirmed > 0);
     server_stop(book.server);
     array_free(&book.confirmed);
 }
