@@ -9,6 +9,7 @@
 #define WAIT_MS 5
 #define MEMORY_PERIOD_US 200000
 #define SETTLE_TICKS 3
+#define MEMORY_REST_TICKS 25 /* For the server to drop the cells that it prepared ahead, and to trim its heap. */
 
 static void on_object_added(void *context, const terrane_object *object) {
     rebase_watch_count(&((walker *)context)->rebases, object->id, 1);
@@ -82,24 +83,6 @@ bool walker_status(walker *self, server_status *status_out) {
         self->memory_due_us = process_now_us() + MEMORY_PERIOD_US;
     }
     return !has_failed(self->why);
-}
-
-bool walker_note_first_view_memory(walker *self) {
-    server_status status;
-    self->watching_memory = true;
-    const bool ok = walker_status(self, &status);
-    self->notes->server_memory.first_view_bytes = self->notes->server_memory.peak_bytes;
-    self->notes->client_memory.first_view_bytes = self->notes->client_memory.peak_bytes;
-    return ok;
-}
-
-bool walker_note_home_memory(walker *self) {
-    server_status status;
-    const bool ok = walker_status(self, &status);
-    self->notes->server_memory.home_bytes = status.rss_anon_bytes;
-    self->notes->client_memory.home_bytes = process_rss_anon_bytes();
-    self->watching_memory = false;
-    return ok;
 }
 
 bool walker_await(walker *self, bool (*done)(walker *self), const char *what) {
@@ -199,10 +182,40 @@ static bool has_settled(walker *self) {
     return has_arrived(self) && view_is_full(self);
 }
 
+static bool stand_still(walker *self, uint32_t ticks) {
+    self->legs.idle_steps = ticks;
+    return walker_await(self, has_settled, "the full view");
+}
+
 /* The server takes a tick for each input, so once these are confirmed it has sent all that changed before. */
 bool walker_rest(walker *self) {
-    self->legs.idle_steps = SETTLE_TICKS;
-    return walker_await(self, has_settled, "the full view");
+    return stand_still(self, SETTLE_TICKS);
+}
+
+/* The first full view and the return are measured alike: at rest, with freed memory given back. */
+static bool measure_at_rest(walker *self, int64_t *server_bytes_out, int64_t *client_bytes_out) {
+    server_status status;
+    if (!stand_still(self, MEMORY_REST_TICKS) || !walker_status(self, &status)) {
+        return false;
+    }
+    process_trim_heap();
+    *server_bytes_out = status.rss_anon_bytes;
+    *client_bytes_out = process_rss_anon_bytes();
+    return true;
+}
+
+bool walker_note_first_view_memory(walker *self) {
+    const bool ok = measure_at_rest(self, &self->notes->server_memory.first_view_bytes,
+                                    &self->notes->client_memory.first_view_bytes);
+    self->watching_memory = true;
+    return ok;
+}
+
+bool walker_note_home_memory(walker *self) {
+    const bool ok =
+        measure_at_rest(self, &self->notes->server_memory.home_bytes, &self->notes->client_memory.home_bytes);
+    self->watching_memory = false;
+    return ok;
 }
 
 static bool surveyor_is_free(walker *self) {
