@@ -1,6 +1,5 @@
 #include "process.h"
 
-#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,10 +31,4 @@ int64_t process_rss_anon_bytes(void) {
     }
     fclose(status);
     return bytes;
-}
-
-void process_trim_heap(void) {
-#ifdef __GLIBC__
-    malloc_trim(0);
-#endif
 }

@@ -9,6 +9,5 @@
 int64_t process_now_us(void); /* Monotonic. */
 void process_sleep_us(int64_t duration_us);
 int64_t process_rss_anon_bytes(void); /* 0 where the system does not say. */
-void process_trim_heap(void); /* Gives freed memory back to the system. */
 
 #endif

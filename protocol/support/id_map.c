@@ -5,7 +5,9 @@
 
 #include "support/memory.h"
 
-#define SMALLEST_CAPACITY 8 /* Capacities are powers of two. */
+#define SMALLEST_CAPACITY 8
+/* From here on a map grows by a quarter and not by doubling: a short rise in its count is not given back at once. */
+#define LARGE_CAPACITY 1024
 
 typedef struct id_map_slot {
     uint64_t key;
@@ -18,14 +20,26 @@ static size_t home_of(const id_map *map, uint64_t key) {
     const uint64_t golden_ratio = UINT64_C(0x9e3779b97f4a7c15);
     key = (key ^ (key >> 32) ^ map->capacity) * golden_ratio;
     key = (key ^ (key >> 29)) * golden_ratio;
-    return (size_t)(key >> 32) & (map->capacity - 1);
+    return (size_t)((key >> 32) * map->capacity >> 32);
+}
+
+static size_t slot_after(const id_map *map, size_t index) {
+    return index + 1 == map->capacity ? 0 : index + 1;
+}
+
+static size_t slots_between(const id_map *map, size_t from, size_t to) {
+    return to >= from ? to - from : to + map->capacity - from;
+}
+
+static size_t grown_capacity(size_t capacity) {
+    return capacity == 0 ? SMALLEST_CAPACITY : capacity + (capacity < LARGE_CAPACITY ? capacity : capacity / 4);
 }
 
 /* The slot that holds `key`, or the free one where it would go. */
 static id_map_slot *find_slot(const id_map *map, uint64_t key) {
     size_t index = home_of(map, key);
     while (map->slots[index].value != NULL && map->slots[index].key != key) {
-        index = (index + 1) & (map->capacity - 1);
+        index = slot_after(map, index);
     }
     return &map->slots[index];
 }
@@ -44,10 +58,8 @@ static void resize(id_map *map, size_t capacity) {
 
 /* Moves back each later entry of the run that could no longer be found across the gap. */
 static void close_gap(id_map *map, size_t gap) {
-    const size_t mask = map->capacity - 1;
-    for (size_t next = (gap + 1) & mask; map->slots[next].value != NULL; next = (next + 1) & mask) {
-        const size_t from_home = (next - home_of(map, map->slots[next].key)) & mask;
-        if (from_home >= ((next - gap) & mask)) {
+    for (size_t next = slot_after(map, gap); map->slots[next].value != NULL; next = slot_after(map, next)) {
+        if (slots_between(map, home_of(map, map->slots[next].key), next) >= slots_between(map, gap, next)) {
             map->slots[gap] = map->slots[next];
             gap = next;
         }
@@ -62,7 +74,7 @@ void *id_map_get(const id_map *map, uint64_t key) {
 void id_map_put(id_map *map, uint64_t key, void *value) {
     assert(value != NULL);
     if (map->count >= map->capacity / 4 * 3) {
-        resize(map, map->capacity == 0 ? SMALLEST_CAPACITY : map->capacity * 2);
+        resize(map, grown_capacity(map->capacity));
     }
     id_map_slot *slot = find_slot(map, key);
     map->count += slot->value == NULL;
