@@ -136,18 +136,29 @@ static bool read_table(cell_reader *reader, const disk_view *view, disk_table ta
     return !reader->failed;
 }
 
+static void add_untouched_natives(cell_reader *reader) {
+    base_object *natives = reader->natives.items;
+    size_t count = 0;
+    for (size_t i = 0; i < reader->natives.count; i++) {
+        if (id_map_get(&reader->recorded, natives[i].id) == NULL) {
+            natives[count++] = natives[i];
+        }
+    }
+    object *things = count > 0 ? object_create_many(natives, count) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        array_push(&reader->contents->objects, &things[i]);
+    }
+}
+
 bool cell_read(const content *base, const name_table *names, const disk_view *view, cell_key key,
                cell_contents *contents_out, problem *why) {
     cell_reader reader = {.base = base, .names = names, .key = key, .contents = contents_out, .why = why};
     const record_key prefix = record_key_prefix(key);
     const bool read = read_natives(&reader) && read_table(&reader, view, cell_key_table(key), prefix) &&
                       read_table(&reader, view, DISK_ORPHANS, orphan_prefix(key, prefix));
-    for (size_t i = 0; read && i < reader.natives.count; i++) {
-        if (id_map_get(&reader.recorded, reader.natives.items[i].id) == NULL) {
-            array_push(&contents_out->objects, object_create(&reader.natives.items[i]));
-        }
-    }
-    if (!read) {
+    if (read) {
+        add_untouched_natives(&reader);
+    } else {
         cell_contents_free(contents_out);
     }
     array_free(&reader.natives);

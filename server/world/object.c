@@ -1,10 +1,29 @@
 #include "object_private.h"
 
-object *object_create(const base_object *base) {
-    object *thing = memory_zeroed(1, sizeof *thing);
+typedef struct object_block {
+    size_t living;
+    object objects[];
+} object_block;
+
+static void start_from_base(object *thing, const base_object *base) {
     thing->base = *base;
     thing->state = state_of_base(base);
     thing->live = thing->state.rest;
+}
+
+object *object_create_many(const base_object *bases, size_t count) {
+    object_block *block = memory_zeroed(1, sizeof *block + count * sizeof(object));
+    block->living = count;
+    for (size_t i = 0; i < count; i++) {
+        start_from_base(&block->objects[i], &bases[i]);
+        block->objects[i].block = block;
+    }
+    return block->objects;
+}
+
+object *object_create(const base_object *base) {
+    object *thing = memory_zeroed(1, sizeof *thing);
+    start_from_base(thing, base);
     if (id_source_of(base->id) == ID_PLAYER) {
         thing->account = memory_zeroed(1, sizeof *thing->account);
     }
@@ -17,7 +36,11 @@ void object_destroy(object *thing) {
         free(thing->account);
     }
     state_free(&thing->state);
-    free(thing);
+    if (thing->block == NULL) {
+        free(thing);
+    } else if (--thing->block->living == 0) {
+        free(thing->block);
+    }
 }
 
 bool object_has_base(const object *thing) {

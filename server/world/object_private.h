@@ -29,11 +29,16 @@ struct object {
     uint32_t undo_slot;    /* In the running transaction. */
     bool timer_running;    /* A job has taken it off the schedule. */
 
-    int64_t recheck_us;    /* A traveller cannot leave its column before this. */
-    account_data *account; /* NULL unless it is a player. */
+    int64_t recheck_us;         /* A traveller cannot leave its column before this. */
+    account_data *account;      /* NULL unless it is a player. */
+    struct object_block *block; /* That it shares with others, or NULL if it has an allocation of its own. */
 };
 
 object *object_create(const base_object *base);
+
+/* A cell's untouched objects come and go together, so they share one allocation, which goes with the last of them.
+ * Hundreds of small ones would leave the heap full of holes. Returns the first of `count`, which is above 0. */
+object *object_create_many(const base_object *bases, size_t count);
 void object_destroy(object *thing);
 
 bool object_has_base(const object *thing); /* Generated or placed. */
