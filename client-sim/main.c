@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "options.h"
+#include "support/allocator.h"
 #include "support/memory.h"
 #include "walk_command.h"
 
@@ -22,6 +23,7 @@ static void print_help(FILE *out) {
 }
 
 int main(int argc, char **argv) {
+    allocator_drop_thread_caches(argv);
     if (argc < 2) {
         print_help(stderr);
         return EXIT_USAGE;

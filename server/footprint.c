@@ -5,12 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <uv.h>
+#include <time.h>
 
+#include "support/allocator.h"
 #include "support/integer.h"
 
 #define WORKER_COUNT "2"
-#define OWN_MAPPING_BYTES (128 * 1024)
+#define OWN_MAPPING_BYTES (16 * 1024) /* So that a cell's ground and objects do not stretch the heap. */
 #define MIN_TRIM_PERIOD_MS 500
 #define MAX_TRIM_PERIOD_MS 10000
 #define TRIM_TIME_SHARE 500 /* A large heap is slow to trim, so it is trimmed less often: for 1/500 of the time. */
@@ -26,12 +27,17 @@ void footprint_configure(void) {
 #endif
 }
 
+/* Not the wall clock: on a busy machine, one wait for the processor would put the next trim off by seconds. */
+static uint64_t thread_cpu_ns(void) {
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
+}
+
 uint64_t footprint_trim(void) {
-    const uint64_t started_ns = uv_hrtime();
-#ifdef __GLIBC__
-    malloc_trim(0);
-#endif
-    const uint64_t period_ms = (uv_hrtime() - started_ns) * TRIM_TIME_SHARE / 1000000;
+    const uint64_t started_ns = thread_cpu_ns();
+    allocator_trim();
+    const uint64_t period_ms = (thread_cpu_ns() - started_ns) * TRIM_TIME_SHARE / 1000000;
     return (uint64_t)integer_clamp((int64_t)period_ms, MIN_TRIM_PERIOD_MS, MAX_TRIM_PERIOD_MS);
 }
 

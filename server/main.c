@@ -1,7 +1,9 @@
 #include "commands.h"
+#include "support/allocator.h"
 #include "support/memory.h"
 
 int main(int argc, char **argv) {
+    allocator_drop_thread_caches(argv);
     static const command *const commands[] = {&serve_command, &check_command, &import_command};
     return command_main(commands, COUNT_OF(commands), argc, argv);
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "process.h"
+#include "support/allocator.h"
 #include "support/integer.h"
 
 #define PATIENCE_S 30 /* While the walker gets no nearer to its goal. */
@@ -198,7 +199,7 @@ static bool measure_at_rest(walker *self, int64_t *server_bytes_out, int64_t *cl
     if (!stand_still(self, MEMORY_REST_TICKS) || !walker_status(self, &status)) {
         return false;
     }
-    process_trim_heap();
+    allocator_trim();
     *server_bytes_out = status.rss_anon_bytes;
     *client_bytes_out = process_rss_anon_bytes();
     return true;

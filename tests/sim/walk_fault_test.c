@@ -33,7 +33,8 @@ static fault faults[] = {
     {"a_rebase_that_slips_by_one_unit_fails_c", "rebase_keeps_distances ", .planted = "rebase-slips"},
     {"a_server_that_leaks_ground_fails_d", "server_memory_peak server_memory_home ", .planted = "server-leaks"},
     {"a_client_that_leaks_ground_fails_d", "client_memory_peak client_memory_home ", .planted = "client-leaks"},
-    {"other_rates_and_delays_fail_e", "timed_flag_survives crop_grew camp_drained enemy_returned corpse_expired ",
+    {"other_rates_and_delays_fail_e",
+     "timed_flag_survives restart_keeps_changes crop_grew camp_drained enemy_returned corpse_expired ",
      .world_edit = "s/every = 3600/every = 3601/; s/every = 5 /every = 5.01 /;"
                    "s/reset_after = 600/reset_after = 700/; s/lifetime = 300/lifetime = 700/"},
     {"a_merchant_who_is_a_millisecond_late_fails_e", "merchant_travelled ", .planted = "route-lags"},
