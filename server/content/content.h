@@ -20,7 +20,8 @@ typedef struct {
     terrane_bounds bounds;
     int64_t spawn_x_units, spawn_z_units;
     int64_t sea_level_units;
-    int64_t route_reach_units; /* How far along either axis any route strays from its home. */
+    int64_t route_reach_units;    /* How far along either axis any route strays from its home. */
+    int64_t collider_reach_units; /* The furthest that any collider reaches from its object, at the largest scale. */
     bool time_runs_while_down;
 } content_settings;
 

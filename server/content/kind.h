@@ -2,6 +2,7 @@
 #ifndef KIND_H
 #define KIND_H
 
+#include "body.h"
 #include "problem.h"
 #include "route.h"
 #include "terrane/value.h"
@@ -39,10 +40,14 @@ typedef struct kind {
     uint32_t index; /* In the content, where kinds are sorted by name. Never stored. */
     const prop *props;
     uint32_t prop_count;
-    int64_t lifetime_us; /* Of one that is spawned. 0 for no end. Such a kind is never in the base. */
-    const route *route;  /* NULL unless it is a traveller. */
-    int32_t speed_units; /* A tick's longest step. */
-    int32_t area_units;  /* Rules hear of players who enter and leave this radius. 0 for none. */
+    int64_t lifetime_us;  /* Of one that is spawned. 0 for no end. Such a kind is never in the base. */
+    const route *route;   /* NULL unless it is a traveller. */
+    const body_def *body; /* NULL unless it uses the mover, as a player always does. Not with a route. */
+    const terrane_shape_list *colliders;
+    uint32_t collider_count;
+    const prop *collider_prop; /* Selects among the lists. Everybody sees it, and it has no rate. May be NULL. */
+    uint32_t think_ticks;      /* How often the rules think for one that is watched. 0 for never. */
+    int32_t area_units;        /* Rules hear of players who enter and leave this radius. 0 for none. */
 } kind;
 
 /* NULL if there is none, with a suggestion in `why` unless that is NULL. */

@@ -155,6 +155,17 @@ static const object *create_player(txn *tx, const command *self) {
     return thing;
 }
 
+/* Finding the parent brings it into memory, and its riders along. If it is gone, the player stays where it was. */
+static void return_aboard(txn *tx, const object *thing) {
+    const attachment seat = thing->state.parent;
+    const object *parent = txn_find(tx, seat.id);
+    if (parent != NULL && (parent->account == NULL || parent->state.online)) {
+        txn_attach(tx, thing, parent, (terrane_vector){seat.offset.x, seat.offset.y, seat.offset.z}, seat.yaw, false);
+    } else {
+        txn_detach(tx, thing);
+    }
+}
+
 static void run_join(command *self, txn *tx) {
     if (self->who->of == NULL) {
         return; /* The client has already gone. */
@@ -168,6 +179,11 @@ static void run_join(command *self, txn *tx) {
     }
     if (strcmp(thing->account->name, self->who->name) != 0) {
         txn_refuse(tx, "this account's id is taken by another: choose another name");
+    }
+    if (self->without_rules) {
+        txn_detach(tx, thing); /* Its seat may be what failed. */
+    } else {
+        return_aboard(tx, thing);
     }
     set_online(tx, thing, true);
     if (!self->without_rules && txn_is_running(tx)) {
@@ -213,7 +229,7 @@ player *player_join(world *w, const char *name, uint32_t instance, player_listen
     who->instance = instance;
     who->listener = listener;
     who->references = 1;
-    who->move.speed_units = content_player_kind(w->base)->speed_units;
+
     of->login = who;
     accounts_queue(who, &(command){.run = run_join, .ran = join_ran, .done = join_done});
     return who;

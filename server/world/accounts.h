@@ -25,7 +25,8 @@ struct player {
     object *thing; /* From its join. */
     bool resumed, joined;
 
-    terrane_move_def move;
+    bool has_own_speed, ghost; /* From an operator. */
+    int32_t speed_units;
     queued_input inputs[PLAYER_MAX_INPUTS]; /* A ring. */
     uint32_t first_input, input_count;
     uint32_t last_queued, last_applied;

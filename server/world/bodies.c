@@ -1,104 +1,156 @@
-/* Moves players by their inputs. */
-#include "accounts.h"
+#include "bodies.h"
 
-/* A player earns one step a tick and can save up this many, which absorbs jitter. Sending faster gains nothing. */
-#define MAX_STEPS_SAVED 8
+#include "support/integer.h"
 
-void player_push_input(player *who, uint32_t number, terrane_input input) {
-    if (number > who->last_queued && who->input_count < PLAYER_MAX_INPUTS) {
-        who->inputs[(who->first_input + who->input_count++) % PLAYER_MAX_INPUTS] = (queued_input){number, input};
-        who->last_queued = number;
+/* Worked out once a tick for each column that has a body in it. No cell is freed before the tick ends. */
+static void look_around(world *w, cell *centre) {
+    const terrane_column column = cell_key_corner(centre->key);
+    centre->around_tick = w->clock.tick;
+    centre->is_surrounded = true;
+    for (int i = 0; i < 9; i++) {
+        const terrane_tile tile = {0, column.x + i % 3 - 1, column.z + i / 3 - 1};
+        cell *found = cells_find(&w->cells, cell_key_of_column((terrane_column){tile.x, tile.z}));
+        centre->around[i] = cell_is_loaded(found) ? found : NULL;
+        centre->is_surrounded &= centre->around[i] != NULL || !terrane_bounds_touch(w->settings->bounds, tile);
     }
 }
 
-player_view player_get_view(const player *who) {
-    return (player_view){.thing = who->thing,
-                         .body = {.position = who->thing->live.position, .yaw = who->thing->live.rotation.yaw},
-                         .move = who->move,
-                         .last_input = who->last_applied};
+cell *const *bodies_surroundings(world *w, const object *thing) {
+    if (!cell_is_loaded(thing->place)) {
+        return NULL;
+    }
+    if (thing->place->around_tick != w->clock.tick) {
+        look_around(w, thing->place);
+    }
+    return thing->place->is_surrounded ? thing->place->around : NULL;
 }
 
-void player_set_speed(player *who, int32_t speed_units, bool ghost) {
-    who->move.speed_units = speed_units;
-    who->move.ghost = ghost;
-}
-
-/* The 3 x 3 columns around a body. */
 typedef struct {
     terrane_column centre;
-    cell *cells[9]; /* NULL where a column is not loaded. */
-    bool whole;     /* All that are within the world's bounds are there. */
-} surroundings;
+    cell *const *around;
+} neighbourhood;
 
-static bool bounds_touch(terrane_bounds bounds, terrane_column column) {
-    const int64_t x = column.x * TERRANE_CELL_UNITS, z = column.z * TERRANE_CELL_UNITS;
-    return x <= bounds.max_x && x + TERRANE_CELL_UNITS > bounds.min_x && z <= bounds.max_z &&
-           z + TERRANE_CELL_UNITS > bounds.min_z;
+static cell *neighbour(const neighbourhood *near, terrane_column column) {
+    const int32_t x = column.x - near->centre.x + 1, z = column.z - near->centre.z + 1;
+    return x >= 0 && x < 3 && z >= 0 && z < 3 ? near->around[3 * z + x] : NULL;
 }
 
-static surroundings look_around(const world *w, terrane_position position) {
-    surroundings around = {.centre = terrane_position_column(position), .whole = true};
-    for (int i = 0; i < 9; i++) {
-        const terrane_column column = {around.centre.x + i % 3 - 1, around.centre.z + i / 3 - 1};
-        cell *found = cells_find(&w->cells, cell_key_of_column(column));
-        around.cells[i] = cell_is_loaded(found) ? found : NULL;
-        around.whole &= around.cells[i] != NULL || !bounds_touch(w->settings->bounds, column);
-    }
-    return around;
-}
-
-static const terrane_ground *ground_around(void *context, terrane_column column) {
-    const surroundings *around = context;
-    const int32_t x = column.x - around->centre.x + 1, z = column.z - around->centre.z + 1;
-    const cell *found = x >= 0 && x < 3 && z >= 0 && z < 3 ? around->cells[3 * z + x] : NULL;
+static const terrane_ground *ground_near(void *context, terrane_column column) {
+    const cell *found = neighbour(context, column);
     return found != NULL ? found->ground : NULL;
 }
 
-static bool step(world *w, player *who, surroundings *around) {
-    const queued_input *next = &who->inputs[who->first_input];
-    const terrane_scene scene = {.context = around, .ground = ground_around, .bounds = w->settings->bounds};
-    terrane_body body = player_get_view(who).body;
-    if (!around->whole || terrane_move(&body, &who->move, next->input, &scene) != TERRANE_OK) {
+static const terrane_obstacles *obstacles_near(void *context, terrane_column column) {
+    cell *found = neighbour(context, column);
+    return found != NULL ? obstacles_of(found) : NULL;
+}
+
+terrane_move_def bodies_move_def(const world *w, const object *thing) {
+    const body_def *declared = thing->base.kind->body;
+    terrane_move_def move = declared->move;
+    for (uint32_t i = 0; i < declared->binding_count; i++) {
+        const body_binding *binding = &declared->bindings[i];
+        body_apply(&move, binding, object_prop_at(thing, binding->source, w->clock.now_us));
+    }
+    return move;
+}
+
+terrane_body bodies_get(const object *thing) {
+    return (terrane_body){.position = thing->live.position,
+                          .velocity = thing->moving->drive.velocity,
+                          .yaw = thing->live.rotation.yaw,
+                          .footing = thing->moving->drive.footing};
+}
+
+bool bodies_try(world *w, const object *thing, const terrane_move_def *move, terrane_input input,
+                terrane_body *body_out) {
+    neighbourhood near = {terrane_position_column(thing->live.position), bodies_surroundings(w, thing)};
+    terrane_scene scene = obstacles_empty_scene(w);
+    scene.context = &near;
+    scene.ground = ground_near;
+    scene.obstacles = obstacles_near;
+    terrane_body body = bodies_get(thing);
+    if (near.around == NULL || terrane_move(&body, move, input, &scene) != TERRANE_OK) {
         return false;
     }
-    who->last_applied = next->number;
-    who->first_input = (who->first_input + 1) % PLAYER_MAX_INPUTS;
-    who->input_count--;
-    who->steps_allowed--;
-
-    const pose moved = {.position = body.position, .rotation = {.yaw = body.yaw}};
-    if (!pose_equal(moved, who->thing->live)) {
-        who->thing->live = moved;
-        cells_note_change(&w->cells, who->thing)->stepped = true;
-    }
-    if (body.position.cell.x != around->centre.x || body.position.cell.z != around->centre.z) {
-        *around = look_around(w, body.position);
-    }
+    *body_out = body;
     return true;
 }
 
-static void tick_player(world *w, player *who) {
-    object *thing = who->thing;
-    surroundings around = look_around(w, thing->live.position);
-    who->steps_allowed += who->steps_allowed < MAX_STEPS_SAVED;
-    while (who->input_count > 0 && who->steps_allowed > 0 && step(w, who, &around)) {
-    }
-    cells_place(&w->cells, thing);
-    if (w->has_areas) {
-        areas_update(who, around.cells);
-    }
-    /* Each player has one tick in each second, so that the saves are spread out. */
-    const bool its_turn = (w->clock.tick + thing->base.id) % TERRANE_TICK_HZ == 0;
-    if (its_turn && !pose_equal(thing->live, thing->state.rest) && ledger_failure(&w->book) == NULL) {
-        filing_player_changed(w, thing);
+void bodies_put(world *w, object *thing, terrane_body body) {
+    impetus *drive = &thing->moving->drive;
+    const bool moved =
+        body.yaw != thing->live.rotation.yaw || !terrane_position_equal(body.position, thing->live.position);
+    drive->asleep =
+        !moved && body.footing == drive->footing && (body.velocity.x | body.velocity.y | body.velocity.z) == 0;
+    drive->velocity = body.velocity;
+    drive->footing = body.footing;
+    if (moved) {
+        thing->live.position = body.position;
+        thing->live.rotation.yaw = body.yaw;
+        cells_note_change(&w->cells, thing)->stepped = true;
+        cells_place(&w->cells, thing);
     }
 }
 
-void bodies_tick(world *w) {
-    size_t cursor = 0;
-    for (const account *of; (of = id_map_next(&w->accounts, &cursor)) != NULL;) {
-        if (of->login != NULL && of->login->joined) {
-            tick_player(w, of->login);
-        }
+void bodies_drift(world *w, object *thing, const terrane_move_def *move) {
+    terrane_body body;
+    if ((!thing->moving->drive.asleep || bodies_is_turn(w, thing, TERRANE_TICK_HZ)) &&
+        bodies_try(w, thing, move, (terrane_input){.yaw = thing->live.rotation.yaw}, &body)) {
+        bodies_put(w, thing, body);
     }
+}
+
+bool bodies_is_turn(const world *w, const object *thing, uint32_t period_ticks) {
+    /* Generated ids differ mostly in their high bits, which the multiplication mixes in. */
+    const uint64_t phase = (thing->base.id ^ thing->base.id >> 32) * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+    return (w->clock.tick + phase) % period_ticks == 0;
+}
+
+void bodies_record_trail(const world *w, object *thing) {
+    motion *moving = thing->moving;
+    if (moving->trail_to_tick == 0) {
+        moving->trail_from_tick = w->clock.tick;
+    }
+    moving->trail_to_tick = w->clock.tick;
+    moving->trail[w->clock.tick % TRAIL_TICKS] = thing->live;
+}
+
+static pose pose_between(pose from, pose to, int64_t share) {
+    const terrane_vector step = terrane_position_subtract(to.position, from.position);
+    const int16_t turn = (int16_t)(uint16_t)(to.rotation.yaw - from.rotation.yaw);
+    from.position = terrane_position_add(from.position, (terrane_vector){step.x * share / TICK_TIME_ONE,
+                                                                         step.y * share / TICK_TIME_ONE,
+                                                                         step.z * share / TICK_TIME_ONE});
+    from.rotation.yaw = (uint16_t)(from.rotation.yaw + turn * share / TICK_TIME_ONE);
+    return from;
+}
+
+static pose pose_on_trail(const object *thing, tick_time when) {
+    const motion *moving = thing->moving;
+    const int64_t last = (int64_t)moving->trail_to_tick;
+    const int64_t first = integer_max(integer_max((int64_t)moving->trail_from_tick, last - TRAIL_TICKS + 1),
+                                      (int64_t)moving->drive.placed_tick + 1);
+    const tick_time known = integer_max(when, first * TICK_TIME_ONE);
+    const int64_t tick = known / TICK_TIME_ONE;
+    if (tick > last) {
+        return thing->live;
+    }
+    return pose_between(moving->trail[tick % TRAIL_TICKS],
+                        tick < last ? moving->trail[(tick + 1) % TRAIL_TICKS] : thing->live, known % TICK_TIME_ONE);
+}
+
+pose bodies_pose_at(const world *w, const object *thing, tick_time when) {
+    const object *parent = cells_parent_of(&w->cells, thing);
+    if (parent != NULL) {
+        return attached_pose(thing, bodies_pose_at(w, parent, when));
+    }
+    if (object_is_traveller(thing)) {
+        const int64_t ago_us = ((int64_t)w->clock.tick * TICK_TIME_ONE - when) * w->clock.step_us / TICK_TIME_ONE;
+        pose then = travellers_pose_at(w, thing, w->clock.now_us - ago_us);
+        then.position.cell.y = thing->live.position.cell.y;
+        then.position.offset.y = thing->live.position.offset.y;
+        return then;
+    }
+    return thing->moving != NULL ? pose_on_trail(thing, when) : thing->live;
 }

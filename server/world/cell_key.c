@@ -93,7 +93,7 @@ record_key record_key_prefix(cell_key key) {
 
 record_key record_key_of(cell_key key, terrane_id id) {
     record_key whole = record_key_prefix(key);
-    if (cell_key_layer(key) != CELL_ACCOUNT) {
+    if (key != cell_key_of_account(id)) {
         append(&whole, id, sizeof id);
     }
     return whole;

@@ -5,7 +5,7 @@
 #include "content.h"
 #include "disk.h"
 
-/* Most objects are kept by column. Travellers are kept by district, and each player alone. */
+/* Most objects are kept by column. Travellers are kept by district, and each player with what it carries. */
 typedef enum { CELL_COLUMN, CELL_DISTRICT, CELL_ACCOUNT } cell_layer;
 
 typedef uint64_t cell_key;

@@ -63,8 +63,8 @@ static const base_object *find_native(const cell_reader *reader, terrane_id id) 
 static bool find_base(cell_reader *reader, terrane_id id, const record_parts *record, base_object *base_out) {
     const id_source source = id_source_of(id);
     const base_object *native = find_native(reader, id);
-    /* Only a record with a position can be of a base object that has moved here from another cell. */
-    const bool moved_here = record->parts[PART_POSITION] != NULL;
+    /* Only a record with a position or a parent can be of a base object that has moved here from another cell. */
+    const bool moved_here = record->parts[PART_POSITION] != NULL || record->parts[PART_PARENT] != NULL;
     *base_out = (base_object){0};
     if (source == ID_BUILT || source == ID_PLAYER) {
         *base_out = (base_object){

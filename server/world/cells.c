@@ -34,7 +34,7 @@ bool cell_is_loaded(const cell *column) {
 }
 
 bool object_is_traveller(const object *thing) {
-    return thing->owner != NULL && cell_key_layer(thing->owner->key) == CELL_DISTRICT;
+    return thing->owner != NULL && cell_key_layer(thing->owner->key) == CELL_DISTRICT && thing->state.parent.id == 0;
 }
 
 void cells_set_owner(object *thing, cell *owner) {
@@ -67,8 +67,17 @@ void cells_reschedule(cell_table *cells, object *thing) {
     schedule_set(&cells->due, thing, thing->timer_running ? TIME_NEVER : state_due_us(&thing->state));
 }
 
+void cells_forget_obstacles(const object *thing) {
+    const kind *of = thing->base.kind;
+    if (thing->place != NULL && of->collider_count > 0 && of->body == NULL && of->route == NULL) {
+        terrane_obstacles_destroy(thing->place->obstacles);
+        thing->place->obstacles = NULL;
+    }
+}
+
 static void stand(object *thing, cell *place) {
     cell *old = thing->place;
+    cells_forget_obstacles(thing);
     if (old != NULL) {
         old->standing.items[old->standing.count - 1]->place_index = thing->place_index;
         array_swap_remove(&old->standing, thing->place_index);
@@ -80,6 +89,7 @@ static void stand(object *thing, cell *place) {
         }
     }
     thing->place = place;
+    cells_forget_obstacles(thing);
     if (place != NULL) {
         thing->place_index = (uint32_t)place->standing.count;
         array_push(&place->standing, thing);
@@ -113,16 +123,78 @@ static void move_to(cell_table *cells, object *thing, cell *place) {
     stand(thing, place);
 }
 
-void cells_place(cell_table *cells, object *thing) {
-    cell *place = NULL;
-    if (!thing->state.destroyed && (thing->account == NULL || thing->state.online)) {
-        const cell_key key = cell_key_of_column(terrane_position_column(thing->live.position));
-        place = thing->place != NULL && thing->place->key == key ? thing->place : cells_find(cells, key);
+object *cells_parent_of(const cell_table *cells, const object *thing) {
+    return thing->state.parent.id != 0 ? id_map_get(&cells->objects, thing->state.parent.id) : NULL;
+}
+
+const object_array *cells_children_of(const cell_table *cells, const object *thing) {
+    return id_map_get(&cells->children, thing->base.id);
+}
+
+static void list_child(cell_table *cells, object *thing, terrane_id parent_id) {
+    object_array *siblings = thing->listed_under != 0 ? id_map_get(&cells->children, thing->listed_under) : NULL;
+    for (size_t i = 0; siblings != NULL && i < siblings->count; i++) {
+        if (siblings->items[i] == thing) {
+            array_swap_remove(siblings, i);
+        }
     }
+    if (siblings != NULL && siblings->count == 0) {
+        array_free(siblings);
+        free(id_map_remove(&cells->children, thing->listed_under));
+    }
+    thing->listed_under = parent_id;
+    if (parent_id != 0) {
+        siblings = id_map_get(&cells->children, parent_id);
+        if (siblings == NULL) {
+            siblings = memory_zeroed(1, sizeof *siblings);
+            id_map_put(&cells->children, parent_id, siblings);
+        }
+        array_push(siblings, thing);
+    }
+}
+
+void cells_relist_child(cell_table *cells, object *thing) {
+    if (thing->listed_under != thing->state.parent.id) {
+        list_child(cells, thing, thing->state.parent.id);
+    }
+}
+
+static cell *column_for(const cell_table *cells, const object *thing) {
+    const object *parent = thing->account == NULL ? cells_parent_of(cells, thing) : NULL;
+    if (thing->state.destroyed || (thing->account != NULL && !thing->state.online) ||
+        (parent != NULL && parent->place == NULL)) {
+        return NULL;
+    }
+    const cell_key key = cell_key_of_column(terrane_position_column(thing->live.position));
+    cell *place = thing->place != NULL && thing->place->key == key ? thing->place : cells_find(cells, key);
     /* A traveller takes its height from the ground, so it stands only in a column that has it. */
     const bool fit = object_is_traveller(thing) ? cell_is_loaded(place)
                                                 : place != NULL && place->status[CELL_OBJECTS] == PART_PRESENT;
-    move_to(cells, thing, fit ? place : NULL);
+    return fit ? place : NULL;
+}
+
+void cells_place(cell_table *cells, object *thing) {
+    move_to(cells, thing, column_for(cells, thing));
+    const object_array *children = cells_children_of(cells, thing);
+    for (size_t i = 0; children != NULL && i < children->count; i++) {
+        object *child = children->items[i];
+        const pose carried = attached_pose(child, thing->live);
+        if (!pose_equal(carried, child->live)) {
+            child->live = carried;
+            cells_note_change(cells, child)->stepped = true;
+        }
+        cells_place(cells, child);
+    }
+}
+
+void cells_place_all_children(cell_table *cells) {
+    size_t cursor = 0;
+    for (const object_array *children; (children = id_map_next(&cells->children, &cursor)) != NULL;) {
+        object *parent = cells_parent_of(cells, children->items[0]);
+        if (parent != NULL && parent->state.parent.id == 0) {
+            cells_place(cells, parent);
+        }
+    }
 }
 
 void cells_place_loaded(object *thing) {
@@ -136,12 +208,22 @@ void cells_add_object(cell_table *cells, cell *owner, object *thing) {
     id_map_put(&cells->objects, thing->base.id, thing);
     cells_set_owner(thing, owner);
     cells_reschedule(cells, thing);
+    cells_relist_child(cells, thing);
+    if (thing->moving != NULL) {
+        thing->moving->lively_slot = (uint32_t)cells->lively.count;
+        array_push(&cells->lively, thing);
+    }
 }
 
 static void unlink_object(cell_table *cells, object *thing) {
     id_map_remove(&cells->objects, thing->base.id);
     schedule_set(&cells->due, thing, TIME_NEVER);
     cells_set_owner(thing, NULL);
+    list_child(cells, thing, 0);
+    if (thing->moving != NULL) {
+        cells->lively.items[cells->lively.count - 1]->moving->lively_slot = thing->moving->lively_slot;
+        array_swap_remove(&cells->lively, thing->moving->lively_slot);
+    }
 }
 
 void cells_remove_object(cell_table *cells, object *thing) {
@@ -193,6 +275,7 @@ void cells_evict(cell_table *cells, cell *unused) {
     array_free(&unused->standing);
     array_free(&unused->areas);
     terrane_ground_destroy(unused->ground);
+    terrane_obstacles_destroy(unused->obstacles);
     free(unused->damage);
     free(unused);
 }
@@ -210,6 +293,8 @@ void cells_free(cell_table *cells) {
     cells_forget_changes(cells);
     id_map_free(&cells->by_key);
     id_map_free(&cells->objects);
+    id_map_free(&cells->children);
+    array_free(&cells->lively);
     array_free(&cells->idle);
     array_free(&cells->districts);
     array_free(&cells->due);

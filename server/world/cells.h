@@ -21,9 +21,14 @@ typedef struct cell {
     char *damage; /* Why it is fenced off. */
 
     terrane_ground *ground;
-    object_array owned;    /* Destroyed base objects too. */
-    object_array standing; /* In a column. */
-    object_array areas;    /* Those of them whose kind has an area. */
+    terrane_obstacles *obstacles; /* NULL until a body or a ray needs them. */
+    object_array owned;           /* Destroyed base objects too. */
+    object_array standing;        /* In a column. */
+    object_array areas;           /* Those of them whose kind has an area. */
+
+    struct cell *around[9]; /* The loaded columns around it, as of `around_tick`. */
+    uint64_t around_tick;
+    bool is_surrounded;
 
     uint32_t watchers;
     uint32_t holders;      /* Watchers, jobs, logins and sweeps. Without one it is freed once it is durable. */
@@ -41,6 +46,8 @@ typedef struct {
     id_map by_key;
     id_map objects; /* By id. */
     cell_array idle, districts;
+    object_array lively; /* Those that have a body or think. */
+    id_map children;     /* By the id of a parent: an object_array. */
     schedule due;
     ARRAY(world_change) changes;
     object_array removed; /* Built objects that were destroyed, kept until the changes have been read. */
@@ -62,9 +69,16 @@ void cells_set_weight(object *thing, uint32_t weight_bytes);
 void cells_reschedule(cell_table *cells, object *thing);
 bool object_is_traveller(const object *thing);
 
-/* Stands an object in the column that its state and live position call for, or in none. */
+/* Stands an object in the column that its state and live position call for, or in none. What it carries follows. */
 void cells_place(cell_table *cells, object *thing);
 void cells_place_loaded(object *thing); /* In its owner, as part of a load, which is not a change. */
+
+void cells_place_all_children(cell_table *cells); /* The column that one overhangs may have come or gone. */
+void cells_forget_obstacles(const object *thing); /* Of the column in which it may have changed shape or place. */
+
+void cells_relist_child(cell_table *cells, object *thing);                           /* After its parent has changed. */
+object *cells_parent_of(const cell_table *cells, const object *thing);               /* NULL unless it is in memory. */
+const object_array *cells_children_of(const cell_table *cells, const object *thing); /* NULL for none. */
 
 world_change *cells_note_change(cell_table *cells, object *thing); /* Valid until the next call. */
 void cells_forget_changes(cell_table *cells);

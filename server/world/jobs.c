@@ -17,7 +17,7 @@ static job *dequeue(job_queue *queue) {
 }
 
 static void make_ready(job_table *jobs, job *ready) {
-    enqueue(ready->def.timer_of != 0 ? &jobs->timers : &jobs->commands, ready);
+    enqueue(ready->def.timer_of != 0 || ready->def.in_background ? &jobs->timers : &jobs->commands, ready);
 }
 
 job *jobs_submit(world *w, job_def def) {
@@ -82,7 +82,7 @@ static void finish(world *w, job *finished, const char *refusal) {
         return;
     }
     let_go(w, finished);
-    if (finished->def.done == NULL) {
+    if (finished->def.done == NULL || finished->def.in_background) {
         answer(w, finished, refusal);
         return;
     }

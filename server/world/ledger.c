@@ -57,6 +57,9 @@ void ledger_delete(ledger *book, disk_table table, record_key key) {
 }
 
 void ledger_count(ledger *book, cell_key key, diff_counts change) {
+    if (cell_key_layer(key) == CELL_ACCOUNT) {
+        return; /* What a player carries is in no region, and is no more a diff than the player. */
+    }
     book->counts.diffs += change.diffs;
     book->counts.diff_bytes += change.diff_bytes;
     book->counts.orphans += change.orphans;

@@ -79,6 +79,11 @@ static void install_objects(world *w, cell *owner, cell_contents *contents) {
         cells_place_loaded(thing);
     }
     contents->objects.count = 0;
+    for (size_t i = 0; i < owner->owned.count; i++) {
+        if (cells_children_of(&w->cells, owner->owned.items[i]) != NULL) {
+            cells_place(&w->cells, owner->owned.items[i]);
+        }
+    }
     for (size_t i = 0; i < contents->strays.count; i++) {
         refile_stray(w, owner, &contents->strays.items[i]);
     }
@@ -154,11 +159,23 @@ static bool abandon_loads(cell *unused) {
     return loading;
 }
 
-/* The sweep counts on this: no cell leaves memory with something due. */
-static bool has_timers_to_run(const world *w, const cell *unused) {
+static bool has_rider(const world *w, const object *thing) {
+    const object_array *children = cells_children_of(&w->cells, thing);
+    for (size_t i = 0; children != NULL && i < children->count; i++) {
+        if (children->items[i]->state.online) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool owns_something_in_use(const world *w, const cell *unused) {
     for (size_t i = 0; i < unused->owned.count; i++) {
         const object *thing = unused->owned.items[i];
-        if (thing->timer_running || (thing->schedule_slot != 0 && state_due_us(&thing->state) <= w->clock.now_us)) {
+        /* The sweep counts on this: no cell leaves memory with something due. */
+        const bool is_due =
+            thing->timer_running || (thing->schedule_slot != 0 && state_due_us(&thing->state) <= w->clock.now_us);
+        if (is_due || cell_is_loaded(thing->place) || object_has_unstored_steps(thing) || has_rider(w, thing)) {
             return true;
         }
     }
@@ -173,7 +190,7 @@ void loading_evict(world *w) {
         if (candidate->holders > 0) {
             candidate->idle = false;
         } else if (abandon_loads(candidate) || !ledger_is_durable(&w->book, candidate->last_batch) ||
-                   has_timers_to_run(w, candidate)) {
+                   owns_something_in_use(w, candidate)) {
             idle->items[kept++] = candidate;
         } else {
             cells_evict(&w->cells, candidate);

@@ -9,6 +9,9 @@ static void start_from_base(object *thing, const base_object *base) {
     thing->base = *base;
     thing->state = state_of_base(base);
     thing->live = thing->state.rest;
+    if (base->kind->body != NULL || base->kind->think_ticks > 0) {
+        thing->moving = memory_zeroed(1, sizeof *thing->moving);
+    }
 }
 
 object *object_create_many(const base_object *bases, size_t count) {
@@ -36,6 +39,7 @@ void object_destroy(object *thing) {
         free(thing->account);
     }
     state_free(&thing->state);
+    free(thing->moving);
     if (thing->block == NULL) {
         free(thing);
     } else if (--thing->block->living == 0) {
@@ -98,6 +102,43 @@ terrane_value object_prop_as_set(const object *thing, const prop *declared, int6
         *since_us_out = set != NULL ? set->since_us : 0;
     }
     return set != NULL ? set->value : object_base_value(thing, declared);
+}
+
+terrane_value object_prop_at(const object *thing, const prop *declared, int64_t time_us) {
+    const field *set = state_find_field(&thing->state, declared);
+    if (set != NULL && field_reset_us(set) <= time_us) {
+        return object_base_value(thing, declared);
+    }
+    int64_t since_us;
+    const terrane_value value = object_prop_as_set(thing, declared, &since_us);
+    return declared->rate.period_us > 0 ? terrane_rate_apply(&declared->rate, value, since_us, time_us) : value;
+}
+
+attachment object_parent(const object *thing) {
+    return thing->state.parent;
+}
+
+goal object_goal(const object *thing) {
+    return thing->moving != NULL ? thing->moving->drive.aim : (goal){0};
+}
+
+terrane_footing object_footing(const object *thing) {
+    return thing->moving->drive.footing;
+}
+
+bool object_has_unstored_steps(const object *thing) {
+    const body_def *body = thing->base.kind->body;
+    return body != NULL && body->stores_steps && thing->account == NULL && thing->state.parent.id == 0 &&
+           !thing->state.destroyed && !pose_equal(thing->live, thing->state.rest);
+}
+
+pose attached_pose(const object *child, pose parent) {
+    const attachment *link = &child->state.parent;
+    const terrane_vector offset = {link->offset.x, link->offset.y, link->offset.z};
+    pose at = {terrane_position_add(parent.position, terrane_vector_turn(offset, parent.rotation.yaw)),
+               child->state.rest.rotation};
+    at.rotation.yaw = (uint16_t)(parent.rotation.yaw + link->yaw);
+    return at;
 }
 
 static bool names_player(terrane_value listed, terrane_id player_id) {

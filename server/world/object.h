@@ -23,6 +23,36 @@ typedef struct {
     bool parked; /* Its handler failed. It waits for new rules. */
 } object_timer;
 
+/* How an object hangs on another, in that one's frame. */
+typedef struct {
+    terrane_id id; /* Of the parent, or 0. */
+    terrane_int3 offset;
+    uint16_t yaw;
+} attachment;
+
+#define GOAL_MAX_DISTANCE_M 1024
+
+typedef enum {
+    GOAL_NONE,
+    GOAL_GO,     /* Until it is within the distance. Then the goal ends. */
+    GOAL_FOLLOW, /* Stays within the distance, and ends only if the target goes. */
+    GOAL_FLEE,   /* Until it is the distance away. */
+    GOAL_WANDER, /* Within the distance of the position, for ever. */
+} goal_type;
+
+/* Where a creature is heading. It is not stored, and lasts while the creature's cell is in memory. */
+typedef struct {
+    goal_type type;
+    terrane_id target; /* Or 0, for the position. */
+    terrane_position position;
+    int64_t distance_units;
+    int32_t speed_units; /* 0 for its full speed. */
+} goal;
+
+/* A moment in the ticks of this process, in 256ths of a tick. */
+typedef int64_t tick_time;
+#define TICK_TIME_ONE 256
+
 terrane_id object_id(const object *thing);
 const kind *object_kind(const object *thing);
 const char *object_name(const object *thing); /* A placed object's name, a player's account, or NULL. */
@@ -35,6 +65,10 @@ pose object_pose(const object *thing);
 
 /* A traveller's home, and the time at which it began its route. */
 terrane_position object_route_start(const object *thing, int64_t *set_out_us_out);
+
+attachment object_parent(const object *thing);
+goal object_goal(const object *thing);
+terrane_footing object_footing(const object *thing); /* Of one that has a body. */
 
 /* A prop as it was last set. With a rate, `since_us_out` is the time from which the rate applies. */
 terrane_value object_prop_as_set(const object *thing, const prop *declared, int64_t *since_us_out);

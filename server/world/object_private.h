@@ -3,6 +3,7 @@
 #define OBJECT_PRIVATE_H
 
 #include "cell_key.h"
+#include "motion.h"
 #include "replies.h"
 #include "state.h"
 
@@ -30,6 +31,8 @@ struct object {
     bool timer_running;    /* A job has taken it off the schedule. */
 
     int64_t recheck_us;         /* A traveller cannot leave its column before this. */
+    terrane_id listed_under;    /* The parent among whose children it is listed. */
+    motion *moving;             /* NULL unless its kind has a body or thinks. */
     account_data *account;      /* NULL unless it is a player. */
     struct object_block *block; /* That it shares with others, or NULL if it has an allocation of its own. */
 };
@@ -44,5 +47,8 @@ void object_destroy(object *thing);
 bool object_has_base(const object *thing); /* Generated or placed. */
 cell_key object_home(const object *thing); /* Where it is found without asking; CELL_NONE for what was built. */
 terrane_value object_base_value(const object *thing, const prop *declared);
+terrane_value object_prop_at(const object *thing, const prop *declared, int64_t time_us);
+bool object_has_unstored_steps(const object *thing); /* That its kind asks to have stored. */
+pose attached_pose(const object *child, pose parent);
 
 #endif

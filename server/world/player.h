@@ -40,7 +40,8 @@ bool player_act(player *who, uint32_t request, const world_action *action);
 
 typedef struct {
     const object *thing;
-    terrane_body body;
+    const object *steered; /* What its inputs move: itself, the vehicle that it drives, or NULL for a passenger. */
+    terrane_body body;     /* Of what it steers, or else its own. */
     terrane_move_def move;
     uint32_t last_input; /* The last that moved the body. */
 } player_view;

@@ -32,6 +32,7 @@ typedef enum {
     PART_ONLINE,
     PART_REPLIES,
     PART_NEWCOMER,
+    PART_PARENT,
     PART_COUNT,
 } record_part;
 

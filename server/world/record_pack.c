@@ -122,6 +122,13 @@ void record_pack(const name_table *names, const object *thing, cell_key key, rec
         pack_fields(&writer, &thing->state, form == RECORD_WEIGHED);
     }
     pack_times(&writer, thing);
+    const attachment *parent = &thing->state.parent;
+    if (parent->id != 0) {
+        pack_array(begin_part(&writer, PART_PARENT), 3);
+        pack_integer(out, (int64_t)parent->id);
+        pack_triple(out, parent->offset.x, parent->offset.y, parent->offset.z);
+        pack_integer(out, parent->yaw);
+    }
     if (thing->state.destroyed) {
         pack_flag(begin_part(&writer, PART_DESTROYED), true);
     }

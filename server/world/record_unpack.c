@@ -123,6 +123,18 @@ static bool apply_time(const msgpack_object *item, int64_t *time_us) {
     return item == NULL || unpack_integer(item, 0, INT64_MAX, time_us);
 }
 
+static bool apply_parent(const msgpack_object *item, attachment *parent) {
+    const int64_t limit = TERRANE_MAX_REACH_M * TERRANE_UNITS_PER_M;
+    int64_t id, offset[3], yaw;
+    if (!unpack_integer(unpack_at(item, 0), 1, INT64_MAX, &id) ||
+        !unpack_triple(unpack_at(item, 1), -limit, limit, offset) ||
+        !unpack_integer(unpack_at(item, 2), 0, UINT16_MAX, &yaw)) {
+        return item == NULL;
+    }
+    *parent = (attachment){(terrane_id)id, {(int32_t)offset[0], (int32_t)offset[1], (int32_t)offset[2]}, (uint16_t)yaw};
+    return true;
+}
+
 static bool apply_account(const record_parts *record, object *thing) {
     return thing->account == NULL ||
            (unpack_text(record->parts[PART_ACCOUNT], thing->account->name, sizeof thing->account->name) &&
@@ -138,7 +150,8 @@ bool record_apply(const name_table *names, const record_parts *record, cell_key 
                        apply_pose(record, key, &state->rest) && apply_fields(names, record, thing) &&
                        apply_time(record->parts[PART_ENDS], &state->ends_us) &&
                        apply_time(record->parts[PART_SET_OUT], &state->set_out_us) &&
-                       apply_timers(record->parts[PART_TIMERS], state) && apply_account(record, thing);
+                       apply_timers(record->parts[PART_TIMERS], state) &&
+                       apply_parent(record->parts[PART_PARENT], &state->parent) && apply_account(record, thing);
     thing->live = state->rest;
     return sound;
 }

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "accounts.h"
+#include "support/integer.h"
 
 static void repeat_reply(command *self, txn *tx, const reply_log *replies) {
     const stored_reply *first = replies_find(replies, self->request);
@@ -29,7 +30,9 @@ static void run_action(command *self, txn *tx) {
         return;
     }
     self->action.name = self->action_name;
+    tx->view_time = self->action.view_time;
     self->w->rules.act(self->w->rules.context, tx, thing, &self->action, &self->result);
+    txn_check_nobody_is_trapped(tx);
     if (!value_is_sound(self->result) || pack_value_size(self->result) > ACTION_MAX_RESULT_BYTES) {
         txn_refuse(tx, "the result of an action may take at most %d bytes", ACTION_MAX_RESULT_BYTES);
     }
@@ -63,5 +66,9 @@ bool player_act(player *who, uint32_t request, const world_action *action) {
         &(command){.run = run_action, .ran = action_ran, .done = action_done, .request = request, .action = *action});
     snprintf(queued->action_name, sizeof queued->action_name, "%s", action->name);
     queued->action.arguments = terrane_value_copy(action->arguments);
+    if (action->view_time != 0) {
+        const tick_time now = (tick_time)queued->w->clock.tick * TICK_TIME_ONE;
+        queued->action.view_time = integer_clamp(action->view_time, now - MAX_REWIND_TICKS * TICK_TIME_ONE, now);
+    }
     return true;
 }

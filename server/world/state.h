@@ -16,6 +16,7 @@ typedef struct {
     pose rest;          /* Where it is stored. For a traveller, its home. */
     int64_t set_out_us; /* When a traveller began its route. */
     int64_t ends_us;    /* When its lifetime ends. */
+    attachment parent;
     field *fields;
     object_timer *timers;
     uint16_t field_count, timer_count;

@@ -1,18 +1,12 @@
 /* Travellers. One's place is a function of time, so nothing is stored as it walks. Every watched column holds the
  * districts from which one could reach it, and a traveller is looked at only when it might have left its column. */
+#include "support/integer.h"
 #include "world_private.h"
 
 #define DISTRICT_UNITS (DISTRICT_CELLS * TERRANE_CELL_UNITS)
 
-static int64_t clamp(int64_t value, int64_t low, int64_t high) {
-    if (value < low) {
-        return low;
-    }
-    return value < high ? value : high;
-}
-
 static int32_t district_at(int64_t units, int64_t low, int64_t high) {
-    return (int32_t)terrane_floor_div(clamp(units, low, high), DISTRICT_UNITS);
+    return (int32_t)terrane_floor_div(integer_clamp(units, low, high), DISTRICT_UNITS);
 }
 
 district_range travellers_districts(const world *w, terrane_position centre, int64_t radius_units) {
@@ -40,17 +34,15 @@ pose travellers_pose_at(const world *w, const object *thing, int64_t time_us) {
         return thing->state.rest; /* Its kind has lost its route since it was stored. */
     }
     const route_point point = route_at(path, time_us - thing->state.set_out_us);
-    const terrane_bounds bounds = w->settings->bounds;
-    terrane_vector units = terrane_position_units(thing->state.rest.position);
-    units.x = clamp(units.x + point.x_units, bounds.min_x, bounds.max_x);
-    units.z = clamp(units.z + point.z_units, bounds.min_z, bounds.max_z);
-    return (pose){.position = terrane_position_from_units(units), .rotation = {.yaw = point.yaw}};
+    const terrane_position at =
+        terrane_position_add(thing->state.rest.position, (terrane_vector){point.x_units, 0, point.z_units});
+    return (pose){.position = world_clamp_to_bounds(w, at), .rotation = {.yaw = point.yaw}};
 }
 
 static int64_t time_to_border_us(const route *path, terrane_position at) {
-    const int64_t x = clamp(at.offset.x, 0, TERRANE_CELL_UNITS - 1 - at.offset.x);
-    const int64_t z = clamp(at.offset.z, 0, TERRANE_CELL_UNITS - 1 - at.offset.z);
-    return path != NULL ? (x < z ? x : z) * 1000000 / (path->speed_units_per_s + 1) : TIME_NEVER;
+    const int64_t x = integer_clamp(at.offset.x, 0, TERRANE_CELL_UNITS - 1 - at.offset.x);
+    const int64_t z = integer_clamp(at.offset.z, 0, TERRANE_CELL_UNITS - 1 - at.offset.z);
+    return path != NULL ? integer_min(x, z) * 1000000 / (path->speed_units_per_s + 1) : TIME_NEVER;
 }
 
 void travellers_follow(world *w, object *thing) {
@@ -105,7 +97,7 @@ void travellers_tick(world *w) {
         const cell *district = w->cells.districts.items[d];
         for (size_t i = 0; i < district->owned.count; i++) {
             object *thing = district->owned.items[i];
-            if (thing->place != NULL || thing->recheck_us <= w->clock.now_us) {
+            if (object_is_traveller(thing) && (thing->place != NULL || thing->recheck_us <= w->clock.now_us)) {
                 travellers_follow(w, thing);
             }
         }

@@ -21,6 +21,10 @@ bool txn_is_running(const txn *tx) {
     return tx->status == TXN_RUNNING;
 }
 
+bool txn_is_waiting(const txn *tx) {
+    return tx->status == TXN_WAITING;
+}
+
 const content *txn_content(const txn *tx) {
     return tx->w->base;
 }
@@ -114,6 +118,7 @@ object_undo *txn_edit(txn *tx, const object *thing, bool stored) {
         array_push(&tx->objects, (object_undo){.thing = editable,
                                                .before = state_copy(&thing->state),
                                                .live = thing->live,
+                                               .drive = thing->moving != NULL ? thing->moving->drive : (impetus){0},
                                                .owner = thing->owner,
                                                .weight_bytes = thing->weight_bytes});
         editable->undo_slot = (uint32_t)tx->objects.count;
@@ -185,19 +190,33 @@ static void undo_object(cell_table *cells, object_undo *undo) {
     thing->state = undo->before;
     thing->live = undo->live;
     thing->recheck_us = 0;
+    if (thing->moving != NULL) {
+        thing->moving->drive = undo->drive;
+    }
+    cells_forget_obstacles(thing);
+    cells_relist_child(cells, thing);
     if (undo->owner == NULL) {
         cells_remove_object(cells, thing);
         return;
     }
     cells_set_owner(thing, undo->owner);
     cells_set_weight(thing, undo->weight_bytes);
-    cells_place(cells, thing);
 }
 
 static void undo_all(txn *tx) {
     world *w = tx->w;
     for (size_t i = 0; i < tx->objects.count; i++) {
         undo_object(&w->cells, &tx->objects.items[i]);
+    }
+    /* Only once every attachment is as it was, and from the top, so that each child follows its own parent. */
+    for (size_t i = 0; i < tx->objects.count; i++) {
+        object *top = tx->objects.items[i].thing;
+        while (cells_parent_of(&w->cells, top) != NULL) {
+            top = cells_parent_of(&w->cells, top);
+        }
+        if (tx->objects.items[i].owner != NULL) {
+            cells_place(&w->cells, top);
+        }
     }
     for (size_t i = tx->values.count; i-- > 0;) {
         shared_value *old = &tx->values.items[i];

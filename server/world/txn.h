@@ -27,6 +27,7 @@ typedef struct txn txn;
 typedef ARRAY(const object *) object_list;
 
 bool txn_is_running(const txn *tx);
+bool txn_is_waiting(const txn *tx);
 const content *txn_content(const txn *tx);
 int64_t txn_now_us(const txn *tx); /* In a timer's transaction, the time at which it was due. */
 
@@ -74,6 +75,41 @@ bool txn_set_value(txn *tx, const char *key, terrane_value value); /* Nil remove
 /* Replaces the timer of that name; TIME_NEVER cancels it. One that a timer sets is at least a tick later, so that a
  * timer that sets itself again cannot hold time back. */
 bool txn_set_timer(txn *tx, const object *thing, const char *name, int64_t due_us, terrane_value data);
+
+/* Bodies */
+
+#define ATTACH_MAX_CHILDREN 64
+#define ATTACH_MAX_DEPTH 4
+#define MAX_REWIND_TICKS 6 /* 300 ms. */
+
+bool txn_push(txn *tx, const object *thing, terrane_vector impulse_units); /* In units a tick. */
+bool txn_steer(txn *tx, const object *thing, goal aim);                    /* Not a player. */
+
+/* The child moves with its parent and is stored with it, until it is moved, detached, or the parent is destroyed or
+ * reset. A player stays aboard while offline, but `drives` only until it leaves or another driver is attached. */
+bool txn_attach(txn *tx, const object *child, const object *parent, terrane_vector offset, uint16_t yaw, bool drives);
+bool txn_detach(txn *tx, const object *child);                      /* Where it is. */
+bool txn_children(txn *tx, const object *parent, object_list *out); /* By id. */
+
+typedef struct {
+    const object *ignore; /* May be NULL. */
+    bool rewind;          /* In a player's action: what moves is met where that player saw it. */
+} hit_options;
+
+typedef struct {
+    bool found;
+    const object *thing; /* NULL for the ground. */
+    terrane_position position;
+    terrane_int3 normal; /* Of length TERRANE_NORMAL_ONE. */
+} world_hit;
+
+typedef ARRAY(world_hit) hit_list;
+
+/* Against the ground, colliders, and the cylinder of each body that has no collider. */
+bool txn_ray(txn *tx, terrane_position from, terrane_position to, hit_options options, world_hit *hit_out);
+bool txn_overlap(txn *tx, terrane_volume volume, hit_options options, hit_list *out); /* By id, then the ground. */
+
+/* Events */
 
 typedef enum { EVENT_TO_PLAYER, EVENT_TO_AREA, EVENT_TO_ALL } event_audience;
 

@@ -11,6 +11,7 @@ typedef struct {
     object *thing;
     object_state before;
     pose live;
+    impetus drive;
     cell *owner; /* NULL if the transaction made it. */
     uint32_t weight_bytes;
 
@@ -24,6 +25,7 @@ struct txn {
     world *w;
     job *running;
     int64_t now_us;
+    tick_time view_time; /* Of a player's action, or 0. */
     uint64_t attempt;
     txn_status status;
     problem why;
@@ -47,7 +49,14 @@ bool txn_admit(txn *tx, const object *thing);
 
 /* The one way to an object that may be changed. Valid until the next call; NULL if the transaction has stopped. */
 object_undo *txn_edit(txn *tx, const object *thing, bool stored);
+object_undo *txn_edit_existing(txn *tx, const object *thing, bool stored); /* Refuses a destroyed one. */
 bool txn_may_change(txn *tx);
+bool txn_refuse_about(txn *tx, const object *thing, const char *what);
+
+/* Puts an edited object where its state says, under a new owner, which what it carries shares. */
+bool txn_put_at_rest(txn *tx, object *thing, cell *owner);
+bool txn_store_steps(txn *tx, const object *thing); /* Makes where it is its place of rest. Nobody sees a change. */
+bool txn_check_nobody_is_trapped(txn *tx);          /* By a collider that the transaction placed or selected. */
 
 object *txn_create(txn *tx, cell *owner, terrane_id id, const kind *of, pose at);
 bool txn_erase(txn *tx, const object *thing); /* txn_destroy without telling the rules. */

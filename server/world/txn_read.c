@@ -86,13 +86,16 @@ static void collect_cell(txn *tx, cell_key key, const filter *wanted, object_lis
     if (found == NULL) {
         return;
     }
+    /* What stands somewhere is found there, whichever cell owns it. A traveller is found in its district. */
     for (size_t i = 0; i < found->owned.count; i++) {
-        collect(tx, found->owned.items[i], wanted, out);
+        const object *thing = found->owned.items[i];
+        if (thing->state.destroyed || object_is_traveller(thing)) {
+            collect(tx, thing, wanted, out);
+        }
     }
     for (size_t i = 0; i < found->standing.count; i++) {
-        const object *guest = found->standing.items[i];
-        if (guest->owner != found && !object_is_traveller(guest)) {
-            collect(tx, guest, wanted, out);
+        if (!object_is_traveller(found->standing.items[i])) {
+            collect(tx, found->standing.items[i], wanted, out);
         }
     }
     txn_charge(tx, 1 + (uint32_t)(found->owned.count / OBJECTS_PER_WORK));
@@ -276,13 +279,7 @@ bool txn_pose(txn *tx, const object *thing, pose *pose_out) {
 }
 
 terrane_value txn_get(const txn *tx, const object *thing, const prop *declared) {
-    const field *set = state_find_field(&thing->state, declared);
-    if (set != NULL && field_reset_us(set) <= tx->now_us) {
-        return object_base_value(thing, declared);
-    }
-    int64_t since_us;
-    const terrane_value value = object_prop_as_set(thing, declared, &since_us);
-    return declared->rate.period_us > 0 ? terrane_rate_apply(&declared->rate, value, since_us, tx->now_us) : value;
+    return object_prop_at(thing, declared, tx->now_us);
 }
 
 terrane_value txn_get_value(const txn *tx, const char *key) {

@@ -5,13 +5,13 @@
 
 #include "txn_private.h"
 
-static bool refuse_about(txn *tx, const object *thing, const char *what) {
+bool txn_refuse_about(txn *tx, const object *thing, const char *what) {
     return txn_refuse(tx, "%s %" PRIu64 " %s", thing->base.kind->name, thing->base.id, what);
 }
 
-static object_undo *edit_existing(txn *tx, const object *thing, bool stored) {
+object_undo *txn_edit_existing(txn *tx, const object *thing, bool stored) {
     if (thing->state.destroyed) {
-        refuse_about(tx, thing, "is destroyed");
+        txn_refuse_about(tx, thing, "is destroyed");
         return NULL;
     }
     return txn_edit(tx, thing, stored);
@@ -35,6 +35,9 @@ static bool check_name(txn *tx, const char *name, size_t max_bytes, const char *
 
 static void note_prop_set(object_undo *undo, const prop *declared) {
     const kind *of = undo->thing->base.kind;
+    if (declared == of->collider_prop) {
+        cells_forget_obstacles(undo->thing);
+    }
     for (uint32_t i = 0; i < of->prop_count; i++) {
         if (&of->props[i] == declared || of->props[i].listed_in == declared) {
             undo->props_set |= 1U << i;
@@ -69,7 +72,7 @@ bool txn_set(txn *tx, const object *thing, const prop *declared, terrane_value v
         !(prop_accept(declared, value, &value, &why) || txn_refuse(tx, "%s", why.text))) {
         return false;
     }
-    object_undo *undo = edit_existing(tx, thing, !declared->ephemeral);
+    object_undo *undo = txn_edit_existing(tx, thing, !declared->ephemeral);
     if (undo == NULL) {
         return false;
     }
@@ -124,16 +127,46 @@ static cell *need_room(txn *tx, const object *thing, const kind *of, pose rest) 
     return txn_is_running(tx) ? owner : NULL;
 }
 
-static void put_at_rest(world *w, object_undo *undo, cell *owner) {
-    object *thing = undo->thing;
-    undo->placed = true;
+static bool change_owner(txn *tx, object *thing, cell *owner) {
+    const object_array *children = thing->owner != owner ? cells_children_of(&tx->w->cells, thing) : NULL;
     cells_set_owner(thing, owner);
+    for (size_t i = 0; children != NULL && i < children->count; i++) {
+        object *child = children->items[i];
+        if (child->account == NULL && txn_edit(tx, child, true) != NULL) {
+            child->state.rest.position = thing->state.rest.position;
+            change_owner(tx, child, owner);
+        }
+    }
+    return txn_is_running(tx);
+}
+
+bool txn_put_at_rest(txn *tx, object *thing, cell *owner) {
+    cell_table *cells = &tx->w->cells;
+    tx->objects.items[thing->undo_slot - 1].placed = true;
+    if (thing->moving != NULL) {
+        const impetus before = thing->moving->drive;
+        thing->moving->drive = (impetus){.aim = before.aim, .driver = before.driver, .placed_tick = tx->w->clock.tick};
+    }
+    cells_forget_obstacles(thing);
+    cells_relist_child(cells, thing);
+    change_owner(tx, thing, owner);
     if (object_is_traveller(thing)) {
-        travellers_follow(w, thing);
+        travellers_follow(tx->w, thing);
     } else {
         thing->live = thing->state.rest;
-        cells_place(&w->cells, thing);
+        cells_place(cells, thing);
     }
+    return txn_is_running(tx);
+}
+
+bool txn_store_steps(txn *tx, const object *thing) {
+    cell *owner = need_room(tx, thing, thing->base.kind, thing->live);
+    object_undo *undo = txn_edit(tx, thing, true);
+    if (undo == NULL) {
+        return false;
+    }
+    undo->thing->state.rest = thing->live;
+    return change_owner(tx, undo->thing, owner);
 }
 
 object *txn_create(txn *tx, cell *owner, terrane_id id, const kind *of, pose at) {
@@ -148,7 +181,7 @@ object *txn_create(txn *tx, cell *owner, terrane_id id, const kind *of, pose at)
     thing->state.rest = at;
     thing->state.set_out_us = of->route != NULL ? tx->now_us : 0;
     thing->state.ends_us = of->lifetime_us > 0 ? time_add(tx->now_us, of->lifetime_us) : TIME_NEVER;
-    put_at_rest(tx->w, undo, owner);
+    txn_put_at_rest(tx, thing, owner);
     for (uint32_t i = 0; i < of->prop_count; i++) {
         if (of->props[i].rate.period_us > 0) {
             txn_set(tx, thing, &of->props[i], of->props[i].initial); /* Its rate applies from now. */
@@ -174,18 +207,23 @@ bool txn_move(txn *tx, const object *thing, pose to) {
         return false;
     }
     cell *owner = thing->account != NULL ? thing->owner : need_room(tx, thing, of, rest);
-    object_undo *undo = edit_existing(tx, thing, true);
+    object_undo *undo = txn_edit_existing(tx, thing, true);
     if (undo == NULL) {
         return false;
     }
     undo->thing->state.rest = rest;
-    put_at_rest(tx->w, undo, owner);
-    return true;
+    undo->thing->state.parent = (attachment){0};
+    return txn_put_at_rest(tx, undo->thing, owner);
 }
 
 /* Drops all that differs from the base. A base object goes home, where its record is kept even while it is destroyed.
  */
 static bool wipe(txn *tx, const object *thing, bool destroyed) {
+    for (const object_array *children; (children = cells_children_of(&tx->w->cells, thing)) != NULL;) {
+        if (!txn_detach(tx, children->items[0])) {
+            return false;
+        }
+    }
     cell *owner = object_has_base(thing) ? txn_need(tx, object_home(thing), CELL_OBJECTS) : thing->owner;
     object_undo *undo = txn_edit(tx, thing, true);
     if (undo == NULL) {
@@ -204,8 +242,10 @@ static bool wipe(txn *tx, const object *thing, bool destroyed) {
     if (!object_has_base(thing)) {
         state->rest = last_seen;
     }
-    put_at_rest(tx->w, undo, owner);
-    return true;
+    if (thing->moving != NULL) {
+        undo->thing->moving->drive = (impetus){0};
+    }
+    return txn_put_at_rest(tx, undo->thing, owner);
 }
 
 bool txn_erase(txn *tx, const object *thing) {
@@ -214,9 +254,9 @@ bool txn_erase(txn *tx, const object *thing) {
 
 bool txn_destroy(txn *tx, const object *thing) {
     if (thing->account != NULL) {
-        return refuse_about(tx, thing, "cannot be destroyed");
+        return txn_refuse_about(tx, thing, "cannot be destroyed");
     }
-    object_undo *undo = edit_existing(tx, thing, true);
+    object_undo *undo = txn_edit_existing(tx, thing, true);
     if (undo == NULL || undo->removing) {
         return undo != NULL;
     }
@@ -229,7 +269,7 @@ bool txn_destroy(txn *tx, const object *thing) {
 bool txn_reset(txn *tx, const object *thing) {
     return object_has_base(thing)
                ? wipe(tx, thing, false)
-               : refuse_about(tx, thing, "is not part of the base world, so it has nothing to return to");
+               : txn_refuse_about(tx, thing, "is not part of the base world, so it has nothing to return to");
 }
 
 /* Timers, values and events */
@@ -239,7 +279,7 @@ bool txn_set_timer(txn *tx, const object *thing, const char *name, int64_t due_u
         !check_value(tx, data, OBJECT_MAX_BYTES, "a timer's data")) {
         return false;
     }
-    object_undo *undo = object_has_base(thing) ? txn_edit(tx, thing, true) : edit_existing(tx, thing, true);
+    object_undo *undo = object_has_base(thing) ? txn_edit(tx, thing, true) : txn_edit_existing(tx, thing, true);
     if (undo == NULL) {
         return false;
     }

@@ -3,6 +3,7 @@
 
 #include "accounts.h"
 #include "questions.h"
+#include "support/integer.h"
 
 #define SAVE_TIME_EVERY_TICKS (TERRANE_TICK_HZ / 2)
 
@@ -135,9 +136,12 @@ void world_begin_tick(world *w) {
     w->jobs.command_budget = COMMAND_BUDGET;
     w->jobs.timer_budget = TIMER_BUDGET;
 
-    bodies_tick(w);
+    inputs_tick(w);
+    creatures_tick(w);
     run_jobs(w);
     travellers_tick(w);
+    cells_place_all_children(&w->cells);
+    creatures_record_trails(w);
     filing_commit(w);
     jobs_answer(w);
 }
@@ -154,6 +158,7 @@ void world_stop(world *w) {
     w->clock.step_us = 0;
     w->header_unsaved = true;
     refuse_advances(w);
+    creatures_store_all(w);
 }
 
 bool world_is_stopped(const world *w) {
@@ -166,11 +171,16 @@ void world_read(world *w, disk_read *read) {
     w->book.storage.read(w->book.storage.context, read);
 }
 
-bool world_bounds_hold(const world *w, terrane_position position) {
+terrane_position world_clamp_to_bounds(const world *w, terrane_position position) {
     const terrane_bounds bounds = w->settings->bounds;
-    const terrane_vector units = terrane_position_units(position);
-    return terrane_position_in_world(position) && units.x >= bounds.min_x && units.x <= bounds.max_x &&
-           units.z >= bounds.min_z && units.z <= bounds.max_z;
+    terrane_vector units = terrane_position_units(position);
+    units.x = integer_clamp(units.x, bounds.min_x, bounds.max_x);
+    units.z = integer_clamp(units.z, bounds.min_z, bounds.max_z);
+    return terrane_position_from_units(units);
+}
+
+bool world_bounds_hold(const world *w, terrane_position position) {
+    return terrane_position_in_world(position) && terrane_position_equal(world_clamp_to_bounds(w, position), position);
 }
 
 const content *world_content(const world *w) {

@@ -53,6 +53,7 @@ struct world {
 
 void world_read(world *w, disk_read *read); /* Its `done` takes one off reads_under_way. */
 bool world_bounds_hold(const world *w, terrane_position position);
+terrane_position world_clamp_to_bounds(const world *w, terrane_position position);
 
 /* header.c: the world's own records */
 bool header_load(world *w, problem *why);
@@ -97,9 +98,14 @@ void travellers_watch(world *w, terrane_column column, bool watched);
 void travellers_wake(world *w, terrane_column column); /* The column may have become one that they can stand in. */
 void travellers_tick(world *w);
 
-/* accounts.c and bodies.c */
+/* accounts.c and inputs.c */
 bool accounts_recover(world *w, problem *why); /* Gives a leave to those whom a crash left online. */
 void accounts_free(world *w);
-void bodies_tick(world *w);
+void inputs_tick(world *w);
+
+/* creatures.c */
+void creatures_tick(world *w);
+void creatures_record_trails(world *w);
+void creatures_store_all(world *w); /* The steps that their kinds ask to have stored. */
 
 #endif

@@ -13,13 +13,15 @@ typedef struct {
     bool has_pose;
     pose at; /* Where to put or aim something. */
     terrane_value arguments;
+    tick_time view_time; /* The moment that the player's screen showed of the others. 0 for the present. */
 } world_action;
 
-typedef enum { HOOK_JOIN, HOOK_LEAVE, HOOK_TIMER, HOOK_REMOVE, HOOK_ENTER, HOOK_EXIT } hook_type;
+typedef enum { HOOK_JOIN, HOOK_LEAVE, HOOK_TIMER, HOOK_REMOVE, HOOK_THINK, HOOK_ENTER, HOOK_EXIT } hook_type;
 
 typedef struct {
     hook_type type;
-    const object *subject;     /* The player who joins or leaves, the timer's object, the one removed, or the area. */
+    const object
+        *subject; /* The player who joins or leaves, the timer's object, the one removed, the thinker, or the area. */
     const object *player;      /* Who enters or exits. */
     bool first_join;           /* The account is new. */
     const object_timer *timer; /* Already taken off its object. */

@@ -1,45 +1,58 @@
-/* The one movement function, in integers, so that a client predicts the server's very bits. */
+/* The one movement function, in integers, so that a client predicts the server's very bits. It moves a character: an
+ * upright cylinder that slides along the ground and obstacles. Nothing tumbles, pushes or is pushed, and bodies pass
+ * through each other. */
 #ifndef TERRANE_MOVE_H
 #define TERRANE_MOVE_H
 
-#include "terrane/tile.h"
+#include "terrane/collider.h"
 
 #define TERRANE_TICK_HZ 20
 #define TERRANE_TICK_US (INT64_C(1000000) / TERRANE_TICK_HZ)
-#define TERRANE_MAX_SPEED_M_PER_S 2000 /* Under one cell a tick, so a step stays in the 3 x 3 cells around it. */
+#define TERRANE_MAX_SPEED_M_PER_S 2000 /* Of a ghost. Under one cell a tick, so a step stays in the 3 x 3 around it.   \
+                                        */
+#define TERRANE_MAX_BODY_SPEED_M_PER_S 200 /* Of any other body, along each axis, with falling and impulses. */
+#define TERRANE_MAX_BODY_RADIUS_M 8
+#define TERRANE_MAX_BODY_HEIGHT_M 16
 
-/* What a player wants for one tick. */
+/* What a player or a creature wants for one tick. */
 typedef struct {
     int32_t x_units, z_units; /* The step, in world axes. One that is longer than the speed allows is shortened. */
+    int32_t y_units;          /* Counts only in flight and in water. */
     uint16_t yaw;
+    bool jump;
 } terrane_input;
 
+typedef enum { TERRANE_IN_AIR, TERRANE_ON_GROUND, TERRANE_ON_OBJECT, TERRANE_IN_WATER } terrane_footing;
+
 typedef struct {
-    terrane_position position;
+    terrane_position position; /* The middle of its underside. On the ground, y is terrane_ground_height exactly. */
+    terrane_int3 velocity;     /* In units a tick, from gravity, jumps and impulses. Inputs add to it for one step. */
     uint16_t yaw;
+    terrane_footing footing;
 } terrane_body;
 
+/* Lengths are in units, and speeds in units a tick. */
 typedef struct {
-    int32_t speed_units; /* The longest step of one tick. */
-    bool ghost;          /* Follows the ground and ignores obstacles. */
+    int32_t speed_units;      /* On land and in the air. 0 for a boat, which then does not climb out of the water. */
+    int32_t swim_speed_units; /* 0 for a body that does not swim, and so sinks and walks on the bottom. */
+    int32_t jump_speed_units;
+    int32_t gravity_units; /* What each tick adds to the speed of a fall. */
+    int32_t radius_units, height_units;
+    int32_t step_units;  /* The highest ledge that it walks up. */
+    int32_t draft_units; /* How deep its underside lies when it floats. */
+    int32_t slope_units; /* The steepest slope that it walks up, as the rise over one metre. */
+    bool flying;
+    bool ghost; /* Follows the ground and ignores obstacles, slopes and water. */
 } terrane_move_def;
 
-/* The world's horizontal extent in units, edges included. */
-typedef struct {
-    int64_t min_x, min_z, max_x, max_z;
-} terrane_bounds;
+/* A person: 5 m/s, 2.5 m/s in water, 0.4 m by 1.8 m, steps of 0.5 m, slopes of 50 degrees, and a jump of about 1 m. */
+terrane_move_def terrane_move_def_default(void);
 
-/* Whether any of the tile is inside. A server sends no other tile. */
-bool terrane_bounds_touch(terrane_bounds bounds, terrane_tile tile);
+/* Adds to the velocity, up to the limit. An upward impulse lifts the body off what it stands on. */
+void terrane_body_push(terrane_body *body, terrane_vector impulse_units);
 
-/* What a body moves through. */
-typedef struct {
-    void *context;
-    const terrane_ground *(*ground)(void *context, terrane_column column); /* NULL if it is not there. */
-    terrane_bounds bounds;
-} terrane_scene;
-
-/* One tick of movement. NOT_READY if the step needs ground that the scene lacks. */
+/* One tick of movement. A body that starts inside a shape may walk out of it, and through no other. One that starts
+ * under the ground, outside a cut-out, is put on top. NOT_READY if the step needs a column that the scene lacks. */
 terrane_status terrane_move(terrane_body *body, const terrane_move_def *def, terrane_input input,
                             const terrane_scene *scene);
 

@@ -10,7 +10,6 @@
 #define TERRANE_MAX_NAME_BYTES 32       /* Of a kind, prop, action or event. */
 #define TERRANE_MAX_PENDING_INPUTS 32   /* Sent, and not yet applied by the server. */
 #define TERRANE_MAX_PENDING_REQUESTS 32 /* Sent, and not yet answered. */
-#define TERRANE_SCALE_ONE 256
 
 /* The numbers below 128 are the server's refusals as they travel. A newer server may send others. */
 typedef enum {

@@ -1,0 +1,22 @@
+/* How a kind moves: the mover's parameters, each either fixed or read from one of its props. */
+#ifndef BODY_H
+#define BODY_H
+
+#include "terrane/move.h"
+
+typedef struct {
+    const struct prop *source;
+    uint32_t parameter; /* Which one, for body_apply. */
+} body_binding;
+
+typedef struct {
+    terrane_move_def move;
+    const body_binding *bindings;
+    uint32_t binding_count;
+    bool stores_steps; /* Otherwise it returns to where it was last put once nobody watches it. */
+} body_def;
+
+/* Sets a parameter from its prop's value, which is in the world file's units, within the parameter's limits. */
+void body_apply(terrane_move_def *move, const body_binding *binding, terrane_value value);
+
+#endif

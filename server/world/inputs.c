@@ -1,0 +1,94 @@
+/* Moves players, and the vehicles that they drive, by their inputs. */
+#include "accounts.h"
+#include "bodies.h"
+
+/* A player earns one step a tick and can save up this many, which absorbs jitter. Sending faster gains nothing. One who
+ * has saved them all is not sending, and then the world moves its body: nobody hangs in the air by falling silent. */
+#define MAX_STEPS_SAVED 10
+
+void player_push_input(player *who, uint32_t number, terrane_input input) {
+    if (number > who->last_queued && who->input_count < PLAYER_MAX_INPUTS) {
+        who->inputs[(who->first_input + who->input_count++) % PLAYER_MAX_INPUTS] = (queued_input){number, input};
+        who->last_queued = number;
+    }
+}
+
+void player_set_speed(player *who, int32_t speed_units, bool ghost) {
+    who->has_own_speed = true;
+    who->speed_units = speed_units;
+    who->ghost = ghost;
+}
+
+/* The player itself, its vehicle, or NULL for a passenger. */
+static object *steered_by(const player *who) {
+    object *parent = cells_parent_of(&who->of->w->cells, who->thing);
+    if (parent == NULL) {
+        return who->thing;
+    }
+    const bool drives = parent->moving != NULL && parent->moving->drive.driver == who->thing->base.id;
+    return drives && parent->state.parent.id == 0 ? parent : NULL;
+}
+
+static terrane_move_def move_def_for(const player *who, const object *steered) {
+    terrane_move_def move = bodies_move_def(who->of->w, steered);
+    if (steered == who->thing && who->has_own_speed) {
+        move.speed_units = who->speed_units;
+        move.ghost = who->ghost;
+    }
+    return move;
+}
+
+player_view player_get_view(const player *who) {
+    const object *steered = steered_by(who), *shown = steered != NULL ? steered : who->thing;
+    return (player_view){.thing = who->thing,
+                         .steered = steered,
+                         .body = bodies_get(shown),
+                         .move = move_def_for(who, shown),
+                         .last_input = who->last_applied};
+}
+
+static void apply_inputs(world *w, player *who, object *steered, const terrane_move_def *move) {
+    for (; who->input_count > 0 && who->steps_allowed > 0; who->input_count--, who->steps_allowed--) {
+        const queued_input *next = &who->inputs[who->first_input];
+        terrane_body body;
+        if (steered != NULL && !bodies_try(w, steered, move, next->input, &body)) {
+            return;
+        }
+        if (steered != NULL) {
+            bodies_put(w, steered, body);
+        }
+        who->last_applied = next->number;
+        who->first_input = (who->first_input + 1) % PLAYER_MAX_INPUTS;
+    }
+}
+
+static void tick_player(world *w, player *who) {
+    object *thing = who->thing, *steered = steered_by(who);
+    const terrane_move_def move = move_def_for(who, steered != NULL ? steered : thing);
+    thing->moving->ghost = who->has_own_speed && who->ghost;
+    cells_place(&w->cells, thing);
+    if (who->steps_allowed < MAX_STEPS_SAVED) {
+        who->steps_allowed++;
+    } else if (who->input_count == 0 && steered != NULL) {
+        bodies_drift(w, steered, &move);
+    }
+    apply_inputs(w, who, steered, &move);
+
+    cell *const *around = w->has_areas ? bodies_surroundings(w, thing) : NULL;
+    if (around != NULL) {
+        areas_update(who, around);
+    }
+    if (bodies_is_turn(w, thing, TERRANE_TICK_HZ) && !pose_equal(thing->live, thing->state.rest) &&
+        ledger_failure(&w->book) == NULL) {
+        filing_player_changed(w, thing);
+    }
+}
+
+void inputs_tick(world *w) {
+    size_t cursor = 0;
+    for (const account *of; (of = id_map_next(&w->accounts, &cursor)) != NULL;) {
+        if (of->login != NULL && of->login->joined) {
+            tick_player(w, of->login);
+        }
+    }
+}
