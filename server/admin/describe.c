@@ -120,6 +120,9 @@ json_t *describe_object(txn *tx, const object *thing, pose at) {
     if (id_source_of(object_id(thing)) == ID_PLAYER) {
         json_object_set_new(out, "online", json_boolean(object_is_online(thing)));
     }
+    if (object_parent(thing).id != 0) {
+        json_object_set_new(out, "parent", describe_id(object_parent(thing).id));
+    }
     json_object_set_new(out, "pos", describe_position(at.position));
     json_object_set_new(out, "rot", describe_rotation(at.rotation));
     json_object_set_new(out, "scale", json_real((double)object_scale(thing) / SCALE_ONE));

@@ -4,9 +4,22 @@
 
 #include "terrane/move.h"
 
+#define BODY_PARAMETER_COUNT 10
+
+typedef enum { BODY_LENGTH, BODY_SPEED, BODY_ACCELERATION, BODY_ANGLE, BODY_FLAG } body_measure;
+
+typedef struct {
+    const char *name;
+    body_measure measure;
+    double min, max; /* In metres, seconds and degrees. */
+    size_t offset;   /* In a terrane_move_def. */
+} body_parameter;
+
+extern const body_parameter body_parameters[BODY_PARAMETER_COUNT];
+
 typedef struct {
     const struct prop *source;
-    uint32_t parameter; /* Which one, for body_apply. */
+    uint32_t parameter; /* Its index in body_parameters. */
 } body_binding;
 
 typedef struct {

@@ -55,10 +55,14 @@ bool content_ground(const content *base, terrane_ground *ground, problem *why) {
     return terrain_sample(&base->land, grid, ground->heights, why);
 }
 
-/* Whether a square of `cells` columns a side, counted in such squares, reaches inside the bounds. */
-static bool square_in_bounds(const content *base, int64_t x, int64_t z, int64_t cells) {
+static bool column_in_bounds(const content *base, terrane_column column) {
+    return terrane_bounds_touch(base->settings.bounds, (terrane_tile){.x = column.x, .z = column.z});
+}
+
+/* A district is larger than any tile. */
+static bool district_in_bounds(const content *base, int64_t x, int64_t z) {
     const terrane_bounds bounds = base->settings.bounds;
-    const int64_t size = cells * TERRANE_CELL_UNITS;
+    const int64_t size = DISTRICT_CELLS * TERRANE_CELL_UNITS;
     return terrane_floor_div(bounds.min_x, size) <= x && x <= terrane_floor_div(bounds.max_x, size) &&
            terrane_floor_div(bounds.min_z, size) <= z && z <= terrane_floor_div(bounds.max_z, size);
 }
@@ -76,7 +80,7 @@ static bool scatter_all(const content *base, bool travellers, terrane_column col
 
 bool content_column_objects(const content *base, terrane_column column, base_object_list *out, problem *why) {
     const size_t count_before = out->count;
-    if (!square_in_bounds(base, column.x, column.z, 1) ||
+    if (!column_in_bounds(base, column) ||
         (scatter_all(base, false, column, out, why) &&
          placed_in_column(&base->placed, &base->land, column, out, why))) {
         return true;
@@ -87,7 +91,7 @@ bool content_column_objects(const content *base, terrane_column column, base_obj
 
 bool content_district_travellers(const content *base, int32_t x, int32_t z, base_object_list *out, problem *why) {
     const size_t count_before = out->count;
-    if (!square_in_bounds(base, x, z, DISTRICT_CELLS) ||
+    if (!district_in_bounds(base, x, z) ||
         (scatter_all(base, true, (terrane_column){x * DISTRICT_CELLS, z * DISTRICT_CELLS}, out, why) &&
          placed_in_district(&base->placed, &base->land, x, z, out, why))) {
         return true;
@@ -113,7 +117,7 @@ bool content_object(const content *base, terrane_id id, base_object *object_out,
     }
     const terrane_column column = id_column(id);
     const scatter_rule *rule = rule_of_slot(base, id_slot(id));
-    return !rule || !square_in_bounds(base, column.x, column.z, 1) || scatter_find(base, rule, id, object_out, why);
+    return !rule || !column_in_bounds(base, column) || scatter_find(base, rule, id, object_out, why);
 }
 
 bool content_read_rules(const content *base, script_list *out, problem *why) {

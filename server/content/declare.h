@@ -13,6 +13,14 @@ kind declare_kind(content *base, field table);
 void declare_scatter(content *base, field table);
 void declare_place(content *base, field table);
 
+/* Parts of a kind, which come after its props. */
+const body_def *declare_body(content *base, field table, const kind *owner);
+uint32_t declare_think_ticks(field seconds);
+void declare_colliders(content *base, field table, kind *owner);
+
+/* Notes that objects of a kind, which may be NULL, come at this scale, and blames colliders that then reach too far. */
+void declare_collider_scale(content *base, field blamed, const kind *of, uint16_t scale);
+
 /* Parts that several of them have. */
 void declare_props(content *base, field table, kind *owner);
 noise_mask declare_mask(const content *base, field table);

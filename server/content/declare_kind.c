@@ -4,7 +4,6 @@
 #include <ctype.h>
 #include <string.h>
 
-#define PLAYER_SPEED_M_PER_S 5
 #define MIN_ROUTE_SPEED_M_PER_S 0.01
 
 bool declare_check_name(field blamed, const char *name) {
@@ -74,15 +73,19 @@ kind declare_kind(content *base, field table) {
     if (declare_check_name(table, name) && strcmp(name, "any") == 0) {
         field_blame(table, "'any' stands for every kind in a search; choose another name");
     }
-    field_record(table, FIELD_NAMES("props", "lifetime", "speed", "area", "route"));
+    field_record(table, FIELD_NAMES("props", "lifetime", "body", "colliders", "think", "area", "route"));
     kind declared = {.name = pool_text(&base->memory, name)};
     declare_props(base, field_get(&table, "props"), &declared);
     declared.lifetime_us = field_duration_us(field_get(&table, "lifetime"), 0.001);
     declared.route = declare_route(base, field_get(&table, "route"));
     declared.area_units = (int32_t)field_units(field_get(&table, "area"), 0, KIND_MAX_REACH_M, 0);
-    const int64_t speed_units_per_s =
-        field_units(field_get(&table, "speed"), 0, TERRANE_MAX_SPEED_M_PER_S, is_player ? PLAYER_SPEED_M_PER_S : 0);
-    declared.speed_units = (int32_t)(speed_units_per_s / TERRANE_TICK_HZ);
+    declared.think_ticks = declare_think_ticks(field_get(&table, "think"));
+    declare_colliders(base, field_get(&table, "colliders"), &declared);
+    const field body = field_get(&table, "body");
+    declared.body = is_player || field_given(body) ? declare_body(base, body, &declared) : NULL;
+    if (declared.route && field_given(body)) {
+        field_blame(body, "is not for a traveller, which keeps to its route; remove one of the two");
+    }
     if (is_player && (declared.route || declared.lifetime_us > 0)) {
         field_blame(field_get(&table, declared.route ? "route" : "lifetime"), "players cannot have one; remove it");
     }

@@ -193,6 +193,7 @@ void declare_scatter(content *base, field table) {
     const span scales = declare_span(field_get(&table, "scale"), MIN_SCALE, MAX_SCALE, (span){1, 1});
     rule.min_scale = coarse_scale(scales.low);
     rule.max_scale = coarse_scale(scales.high);
+    declare_collider_scale(base, field_get(&table, "scale"), rule.kind, rule.max_scale);
     rule.keep_clear_units = field_units(field_get(&table, "keep_clear"), 0, KIND_MAX_REACH_M, 0);
     declare_sites(base, table, &rule);
     if (base->rules.count == SCATTER_MAX_RULES) {
@@ -230,6 +231,7 @@ void declare_place(content *base, field table) {
     declare_position(base, table, &placed);
     object->rotation.yaw = terrane_angle_from_degrees(field_number(field_get(&table, "yaw"), -1e9, 1e9, 0));
     object->scale = (uint16_t)llround(field_number(field_get(&table, "scale"), MIN_SCALE, MAX_SCALE, 1) * SCALE_ONE);
+    declare_collider_scale(base, field_get(&table, "scale"), object->kind, object->scale);
     object->props = declare_prop_values(base, field_get(&table, "props"), object->kind);
     array_push(&base->placed.objects, placed);
 }

@@ -44,7 +44,8 @@ static problem describe(const field *self) {
         problem_set(&path, "%s", verb_name(self->call->verb));
     } else if (self->key) {
         const problem above = describe(self->parent);
-        problem_set(&path, "%s%s%.64s", above.text, self->parent->parent ? "." : ", ", self->key);
+        const char *joint = !self->parent->parent ? ", " : self->key[0] == '[' ? "" : ".";
+        problem_set(&path, "%s%s%.64s", above.text, joint, self->key);
     } else {
         const problem above = describe(self->parent);
         problem_set(&path, "%s[%" PRIu32 "]", above.text, self->index + 1);

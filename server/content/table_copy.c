@@ -1,11 +1,13 @@
 #include "table_copy.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "support/bytes.h"
 
 #define MAX_DEPTH (TERRANE_VALUE_MAX_DEPTH + 3) /* A prop's initial value lies three tables deep. */
+#define MAX_SPELT_KEY_BYTES 24
 
 typedef struct {
     table_copier *copier;
@@ -57,6 +59,28 @@ static int compare_keys(const void *a, const void *b) {
     return strcmp(((const terrane_value *)a)->as.text, ((const terrane_value *)b)->as.text);
 }
 
+/* A flag or an integer is spelt as in Lua, "[true]" or "[3]". */
+static bool copy_key(const copying *job, const char *key, terrane_value *copy_out) {
+    lua_State *lua = job->lua;
+    if (lua_type(lua, -2) == LUA_TSTRING) {
+        return copy_text(job, -2, key, copy_out);
+    }
+    if (!lua_isboolean(lua, -2) && !lua_isinteger(lua, -2)) {
+        return problem_set(job->why, "%s can have only flags, integers and text as keys", key);
+    }
+    char *spelt = reserve(job, MAX_SPELT_KEY_BYTES, 1);
+    if (!spelt) {
+        return false;
+    }
+    if (lua_isboolean(lua, -2)) {
+        snprintf(spelt, MAX_SPELT_KEY_BYTES, "[%s]", lua_toboolean(lua, -2) ? "true" : "false");
+    } else {
+        snprintf(spelt, MAX_SPELT_KEY_BYTES, "[%lld]", (long long)lua_tointeger(lua, -2));
+    }
+    *copy_out = terrane_text(spelt);
+    return true;
+}
+
 static bool copy_map(const copying *job, const char *key, int depth, uint32_t count, terrane_value *copy_out) {
     terrane_value *pairs = reserve(job, count, 2 * sizeof *pairs);
     if (!pairs) {
@@ -64,7 +88,7 @@ static bool copy_map(const copying *job, const char *key, int depth, uint32_t co
     }
     lua_pushnil(job->lua);
     for (terrane_value *pair = pairs; lua_next(job->lua, -2); pair += 2) {
-        if (!copy_text(job, -2, key, &pair[0]) || !copy_value(job, pair[0].as.text, depth + 1, &pair[1])) {
+        if (!copy_key(job, key, &pair[0]) || !copy_value(job, pair[0].as.text, depth + 1, &pair[1])) {
             return false;
         }
         lua_pop(job->lua, 1);
@@ -83,10 +107,11 @@ static bool copy_table(const copying *job, const char *key, int depth, terrane_v
         count++;
         named += lua_type(job->lua, -2) == LUA_TSTRING;
     }
-    if (named == 0) {
+    const bool keyed_by_values = depth == 1 && strcmp(key, "colliders") == 0;
+    if (named == 0 && (!keyed_by_values || lua_rawlen(job->lua, -1) == count)) {
         return copy_list(job, key, depth, count, copy_out);
     }
-    if (named < count) {
+    if (named < count && !keyed_by_values) {
         return problem_set(job->why, "%s mixes named fields with list items; write each as name = value", key);
     }
     return copy_map(job, key, depth, count, copy_out);

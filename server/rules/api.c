@@ -29,11 +29,10 @@ void api_check_running(lua_State *lua) {
 static int api_refuse(lua_State *lua) {
     txn *tx = api_enter(lua, 0);
     txn_refuse(tx, "%s", convert_to_text(lua, 1, "a refusal", MAX_REFUSAL_BYTES));
-    rulebook_of(lua)->refused = true;
     vm_halt(lua);
 }
 
-static int push_found(lua_State *lua, terrane_id id) {
+int api_push_found(lua_State *lua, terrane_id id) {
     txn *tx = api_enter(lua, STEPS_PER_CHANGE);
     const object *thing = id ? txn_find(tx, id) : NULL;
     api_check_running(lua);
@@ -45,24 +44,24 @@ static int push_found(lua_State *lua, terrane_id id) {
 static int api_find(lua_State *lua) {
     luaL_checkany(lua, 1);
     if (lua_type(lua, 1) == LUA_TSTRING) {
-        return push_found(lua, id_placed(convert_to_text(lua, 1, "a name", MAX_OBJECT_NAME_BYTES)));
+        return api_push_found(lua, id_placed(convert_to_text(lua, 1, "a name", MAX_OBJECT_NAME_BYTES)));
     }
     luaL_argexpected(lua, lua_isnil(lua, 1) || lua_isinteger(lua, 1), 1, "id or name");
     const lua_Integer id = lua_tointeger(lua, 1);
-    return push_found(lua, id > 0 ? (terrane_id)id : 0);
+    return api_push_found(lua, id > 0 ? (terrane_id)id : 0);
 }
 
 static int api_player(lua_State *lua) {
-    return push_found(lua, id_player(convert_to_text(lua, 1, "an account", MAX_OBJECT_NAME_BYTES)));
+    return api_push_found(lua, id_player(convert_to_text(lua, 1, "an account", MAX_OBJECT_NAME_BYTES)));
 }
 
-static object_list *empty_list(lua_State *lua) {
+object_list *api_empty_list(lua_State *lua) {
     object_list *found = &rulebook_of(lua)->found;
     found->count = 0;
     return found;
 }
 
-static int push_list(lua_State *lua, const object_list *found) {
+int api_push_list(lua_State *lua, const object_list *found) {
     api_check_running(lua);
     vm_charge(lua, 2 * STEPS_PER_READ * (int64_t)found->count);
     lua_createtable(lua, (int)found->count, 0);
@@ -78,9 +77,9 @@ static int api_near(lua_State *lua) {
     const int64_t radius_units = convert_to_units(lua, 2, "the radius", TXN_MAX_NEAR_M);
     const kind *of = lua_isnoneornil(lua, 3) ? NULL : convert_to_kind(lua, 3);
     const int64_t cells_across = 2 * radius_units / TERRANE_CELL_UNITS + 2;
-    object_list *found = empty_list(lua);
+    object_list *found = api_empty_list(lua);
     txn_near(api_enter(lua, STEPS_PER_CELL * cells_across * cells_across), centre, radius_units, of, found);
-    return push_list(lua, found);
+    return api_push_list(lua, found);
 }
 
 static void check_indexed(lua_State *lua, const char *name) {
@@ -111,9 +110,9 @@ static int api_lookup(lua_State *lua) {
     check_indexed(lua, name);
     luaL_argexpected(lua, lua_isboolean(lua, 2) || lua_isinteger(lua, 2) || lua_type(lua, 2) == LUA_TSTRING, 2,
                      "flag, integer, id or text");
-    object_list *found = empty_list(lua);
+    object_list *found = api_empty_list(lua);
     txn_lookup(tx, name, convert_to_value(lua, 2), found);
-    return push_list(lua, found);
+    return api_push_list(lua, found);
 }
 
 static int api_ground(lua_State *lua) {
@@ -246,5 +245,5 @@ const luaL_Reg api_functions[] = {
     {"refuse", api_refuse},       {"find", api_find},         {"player", api_player}, {"near", api_near},
     {"lookup", api_lookup},       {"ground", api_ground},     {"spawn", api_spawn},   {"now", api_now},
     {"random", vm_random},        {"get", api_get},           {"set", api_set},       {"send", api_send},
-    {"send_near", api_send_near}, {"send_all", api_send_all}, {"log", api_log},       {NULL, NULL},
+    {"send_near", api_send_near}, {"send_all", api_send_all}, {"log", api_log},       {"ray", physical_ray}, {"overlap", physical_overlap}, {NULL, NULL},
 };

@@ -2,6 +2,7 @@
 #include "rulebook.h"
 
 #include <math.h>
+#include <string.h>
 
 #define STEPS_PER_ITEM 5
 #define STEPS_PER_POSE 50
@@ -196,6 +197,11 @@ void convert_push_rotation(lua_State *lua, terrane_rotation rotation) {
     push_triple(lua, angle_names, degrees);
 }
 
+void convert_push_normal(lua_State *lua, terrane_int3 normal) {
+    const double one = TERRANE_NORMAL_ONE;
+    push_triple(lua, axis_names, (const double[]){normal.x / one, normal.y / one, normal.z / one});
+}
+
 /* Returns a bit for each field that is there, and leaves 0 for the others. */
 static unsigned read_triple(lua_State *lua, int table, const char *const names[3], double numbers_out[3]) {
     unsigned present = 0;
@@ -245,13 +251,37 @@ terrane_position convert_to_centre(lua_State *lua, int index) {
     return read_position(lua, index, false);
 }
 
+/* Whether it is a table with some of these fields and no others. */
+static bool read_only_triple(lua_State *lua, int index, const char *const names[3], double numbers_out[3]) {
+    if (!lua_istable(lua, index)) {
+        return false;
+    }
+    const size_t known = (size_t)__builtin_popcount(read_triple(lua, index, names, numbers_out));
+    const size_t all = count_entries(lua, vm_push_contents(lua, index));
+    lua_pop(lua, 1);
+    return known >= all;
+}
+
+terrane_vector convert_to_vector(lua_State *lua, int index, const char *what, int max) {
+    double metres[3] = {0};
+    if (!read_only_triple(lua, index, axis_names, metres)) {
+        vm_fail(lua, "expected %s such as { x = 1, y = 2, z = 3 }", what);
+    }
+    int64_t units[3];
+    for (int i = 0; i < 3; i++) {
+        if (fabs(metres[i]) > max) {
+            vm_fail(lua, "'%s' of %s must be from -%d to %d", axis_names[i], what, max, max);
+        }
+        units[i] = llround(metres[i] * (double)TERRANE_UNITS_PER_M);
+    }
+    return (terrane_vector){units[0], units[1], units[2]};
+}
+
 terrane_rotation convert_to_rotation(lua_State *lua, int index) {
     double degrees[3] = {0};
-    if (!lua_istable(lua, index) || (size_t)__builtin_popcount(read_triple(lua, index, angle_names, degrees)) <
-                                        count_entries(lua, vm_push_contents(lua, index))) {
+    if (!read_only_triple(lua, index, angle_names, degrees)) {
         vm_fail(lua, "expected a rotation such as { yaw = 90, pitch = 0, roll = 0 }");
     }
-    lua_pop(lua, 1);
     return (terrane_rotation){terrane_angle_from_degrees(degrees[0]), terrane_angle_from_degrees(degrees[1]),
                               terrane_angle_from_degrees(degrees[2])};
 }
@@ -281,4 +311,44 @@ const kind *convert_to_kind(lua_State *lua, int index) {
         vm_fail(lua, "%s", why.text);
     }
     return found;
+}
+
+static void check_option_name(lua_State *lua, const char *name, const char *owner, const char *const *known) {
+    for (size_t i = 0; known[i]; i++) {
+        if (strcmp(known[i], name) == 0) {
+            return;
+        }
+    }
+    suggestion search = {.misspelt = name};
+    problem list = {""};
+    for (size_t i = 0; known[i]; i++) {
+        suggestion_consider(&search, known[i]);
+        const problem so_far = list;
+        problem_set(&list, "%s%s%s", so_far.text, i == 0 ? "" : known[i + 1] ? ", " : " and ", known[i]);
+    }
+    problem why;
+    problem_set(&why, "unknown option '%s' (%s has %s)", name, owner, list.text);
+    vm_fail_suggesting(lua, &why, &search);
+}
+
+bool convert_has_options(lua_State *lua, int index, const char *owner, const char *const *known) {
+    if (lua_isnoneornil(lua, index)) {
+        return false;
+    }
+    luaL_checktype(lua, index, LUA_TTABLE);
+    const int options = vm_push_contents(lua, index);
+    for (lua_pushnil(lua); lua_next(lua, options); lua_pop(lua, 2)) {
+        check_option_name(lua, vm_push_text(lua, lua_absindex(lua, -2)), owner, known);
+    }
+    lua_pop(lua, 1);
+    return true;
+}
+
+bool convert_flag_option(lua_State *lua, int options, const char *name) {
+    if (lua_getfield(lua, options, name) != LUA_TNIL && !lua_isboolean(lua, -1)) {
+        vm_fail(lua, "the option '%s' must be true or false", name);
+    }
+    const bool flag = lua_toboolean(lua, -1);
+    lua_pop(lua, 1);
+    return flag;
 }

@@ -44,7 +44,7 @@ pose handle_pose(lua_State *lua, const object *thing) {
     return at;
 }
 
-static const object *check_self(lua_State *lua) {
+const object *handle_check_self(lua_State *lua) {
     if (!lua_isuserdata(lua, 1)) {
         vm_fail(lua, "call an object's method with a colon, as in thing:destroy()");
     }
@@ -52,7 +52,7 @@ static const object *check_self(lua_State *lua) {
 }
 
 static int method_move(lua_State *lua) {
-    const object *thing = check_self(lua);
+    const object *thing = handle_check_self(lua);
     pose to = {.position = convert_to_position(lua, 2)};
     to.rotation = lua_isnoneornil(lua, 3) ? handle_pose(lua, thing).rotation : convert_to_rotation(lua, 3);
     txn_move(api_enter(lua, STEPS_PER_CHANGE), thing, to);
@@ -61,14 +61,14 @@ static int method_move(lua_State *lua) {
 }
 
 static int method_destroy(lua_State *lua) {
-    const object *thing = check_self(lua);
+    const object *thing = handle_check_self(lua);
     txn_destroy(api_enter(lua, STEPS_PER_CHANGE), thing);
     api_check_running(lua);
     return 0;
 }
 
 static int method_reset(lua_State *lua) {
-    const object *thing = check_self(lua);
+    const object *thing = handle_check_self(lua);
     txn_reset(api_enter(lua, STEPS_PER_CHANGE), thing);
     api_check_running(lua);
     live_forget(lua, thing);
@@ -76,7 +76,7 @@ static int method_reset(lua_State *lua) {
 }
 
 static int method_distance(lua_State *lua) {
-    const terrane_position from = handle_pose(lua, check_self(lua)).position;
+    const terrane_position from = handle_pose(lua, handle_check_self(lua)).position;
     const int64_t units = terrane_vector_length(terrane_position_subtract(convert_to_position(lua, 2), from));
     lua_pushnumber(lua, (double)units / (double)TERRANE_UNITS_PER_M);
     return 1;
@@ -105,7 +105,7 @@ static const char *check_timer_name(lua_State *lua, const object *thing, bool ma
 }
 
 static int method_set_timer(lua_State *lua) {
-    const object *thing = check_self(lua);
+    const object *thing = handle_check_self(lua);
     const char *name = check_timer_name(lua, thing, false);
     const double delay_us = luaL_checknumber(lua, 3) * 1e6;
     luaL_argcheck(lua, delay_us >= 0, 3, "a delay must be 0 seconds or more");
@@ -117,7 +117,7 @@ static int method_set_timer(lua_State *lua) {
 }
 
 static int method_cancel_timer(lua_State *lua) {
-    const object *thing = check_self(lua);
+    const object *thing = handle_check_self(lua);
     txn_set_timer(api_enter(lua, STEPS_PER_CHANGE), thing, check_timer_name(lua, thing, true), TIME_NEVER,
                   terrane_nil());
     api_check_running(lua);
@@ -125,7 +125,7 @@ static int method_cancel_timer(lua_State *lua) {
 }
 
 static int method_time_left(lua_State *lua) {
-    const object *thing = check_self(lua);
+    const object *thing = handle_check_self(lua);
     const object_timer *timer = find_timer(thing, check_timer_name(lua, thing, true));
     if (timer) {
         lua_pushnumber(lua, fmax(0, (double)(timer->due_us - txn_now_us(api_enter(lua, STEPS_PER_READ))) / 1e6));
@@ -177,6 +177,10 @@ static const member members[] = {
     {"rotation", push_rotation, NULL},
     {"destroyed", push_destroyed, NULL},
     {"online", push_online, NULL},
+    {"parent", physical_push_parent, NULL},
+    {"children", physical_push_children, NULL},
+    {"goal", physical_push_goal, NULL},
+    {"footing", physical_push_footing, NULL},
     {"move", NULL, method_move},
     {"destroy", NULL, method_destroy},
     {"reset", NULL, method_reset},
@@ -184,6 +188,14 @@ static const member members[] = {
     {"set_timer", NULL, method_set_timer},
     {"cancel_timer", NULL, method_cancel_timer},
     {"time_left", NULL, method_time_left},
+    {"push", NULL, physical_push},
+    {"go_to", NULL, physical_go_to},
+    {"follow", NULL, physical_follow},
+    {"flee", NULL, physical_flee},
+    {"wander", NULL, physical_wander},
+    {"stop", NULL, physical_stop},
+    {"attach", NULL, physical_attach},
+    {"detach", NULL, physical_detach},
 };
 
 static const member *check_member(lua_State *lua, const kind *of, const char *name) {

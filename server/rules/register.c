@@ -53,23 +53,6 @@ static void copy_name(lua_State *lua, int index, const char *what, char name_out
     memcpy(name_out, name, strlen(name) + 1);
 }
 
-static void check_option_names(lua_State *lua, int options) {
-    static const char *const known[] = {"position", "reach", "target"};
-    for (lua_pushnil(lua); lua_next(lua, options); lua_pop(lua, 2)) {
-        suggestion search = {.misspelt = vm_push_text(lua, lua_absindex(lua, -2))};
-        bool found = false;
-        for (size_t i = 0; i < COUNT_OF(known); i++) {
-            found |= strcmp(known[i], search.misspelt) == 0;
-            suggestion_consider(&search, known[i]);
-        }
-        if (!found) {
-            problem why;
-            problem_set(&why, "unknown option '%s' (an action has position, reach and target)", search.misspelt);
-            vm_fail_suggesting(lua, &why, &search);
-        }
-    }
-}
-
 static void add_action(lua_State *lua, action_rule rule, int function) {
     rulebook *book = rulebook_of(lua);
     for (size_t i = 0; i < book->actions.count; i++) {
@@ -84,21 +67,18 @@ static void add_action(lua_State *lua, action_rule rule, int function) {
 }
 
 static int on_action(lua_State *lua) {
-    enum { NAME = 1, OPTIONS, FUNCTION, REACH, POSITION, TARGET };
+    enum { NAME = 1, OPTIONS, FUNCTION, REACH, TARGET };
     check_loading(lua);
     action_rule rule = {.reach_units = DEFAULT_REACH_M * TERRANE_UNITS_PER_M};
     copy_name(lua, NAME, "an action's name", rule.name);
     luaL_checktype(lua, OPTIONS, LUA_TTABLE);
     luaL_checktype(lua, FUNCTION, LUA_TFUNCTION);
     lua_settop(lua, FUNCTION);
-    check_option_names(lua, OPTIONS);
+    convert_has_options(lua, OPTIONS, "an action", (const char *const[]){"position", "reach", "target", NULL});
     if (lua_getfield(lua, OPTIONS, "reach") != LUA_TNIL) {
         rule.reach_units = convert_to_units(lua, REACH, "reach", MAX_REACH_M);
     }
-    if (lua_getfield(lua, OPTIONS, "position") != LUA_TNIL && !lua_isboolean(lua, POSITION)) {
-        vm_fail(lua, "the option 'position' must be true or false");
-    }
-    rule.needs_position = lua_toboolean(lua, POSITION);
+    rule.needs_position = convert_flag_option(lua, OPTIONS, "position");
     const int target_type = lua_getfield(lua, OPTIONS, "target");
     rule.needs_target = lua_toboolean(lua, TARGET);
     if (target_type == LUA_TNIL || target_type == LUA_TBOOLEAN) {
@@ -136,6 +116,9 @@ static void add_hook(lua_State *lua, const kind *of, hook_rule rule, int functio
     if ((rule.type == HOOK_ENTER || rule.type == HOOK_EXIT) && of->area_units == 0) {
         vm_fail(lua, "kind '%s' has no area to enter or exit; give it an `area` in world.lua", of->name);
     }
+    if (rule.type == HOOK_THINK && of->think_ticks == 0) {
+        vm_fail(lua, "kind '%s' never thinks; give it a `think` period in world.lua", of->name);
+    }
     problem unused;
     const hook_rule *other = rule.type == HOOK_TIMER ? register_find_timer(book, of, rule.timer, &unused) : NULL;
     if (other) {
@@ -172,6 +155,10 @@ static int on_remove(lua_State *lua) {
     return add_hook_to_kinds(lua, (hook_rule){.type = HOOK_REMOVE}, 2);
 }
 
+static int on_think(lua_State *lua) {
+    return add_hook_to_kinds(lua, (hook_rule){.type = HOOK_THINK}, 2);
+}
+
 static int on_enter(lua_State *lua) {
     return add_hook_to_kinds(lua, (hook_rule){.type = HOOK_ENTER}, 2);
 }
@@ -182,5 +169,5 @@ static int on_exit_area(lua_State *lua) {
 
 const luaL_Reg register_functions[] = {
     {"on_action", on_action}, {"on_join", on_join},   {"on_leave", on_leave},    {"on_timer", on_timer},
-    {"on_remove", on_remove}, {"on_enter", on_enter}, {"on_exit", on_exit_area}, {NULL, NULL},
+    {"on_remove", on_remove}, {"on_enter", on_enter}, {"on_exit", on_exit_area}, {"on_think", on_think}, {NULL, NULL},
 };

@@ -221,6 +221,7 @@ void rulebook_destroy(rulebook *book) {
     array_free(&book->live);
     array_free(&book->log_lines);
     array_free(&book->found);
+    array_free(&book->hits);
     free(book->hooks);
     free(book->value_pool);
     free(book);

@@ -50,10 +50,10 @@ typedef struct {
     txn *tx;
     uint64_t call_number;
     int depth;    /* Of handlers inside handlers. */
-    bool refused; /* By the rules, as opposed to the world. */
     ARRAY(live_table) live;
     ARRAY(problem) log_lines;
     object_list found;
+    hit_list hits;
     terrane_value *value_pool; /* VALUE_MAX_BYTES of them, since each takes a byte or more. */
 } rulebook;
 
@@ -81,6 +81,9 @@ hook_rule *register_find_timer(const rulebook *book, const kind *of, const char 
 extern const luaL_Reg api_functions[];
 txn *api_enter(lua_State *lua, int64_t steps); /* Charges, and fails outside a handler. */
 void api_check_running(lua_State *lua);        /* After a txn call: unwinds if the transaction has stopped. */
+int api_push_found(lua_State *lua, terrane_id id); /* Nil if there is no such object. */
+object_list *api_empty_list(lua_State *lua);
+int api_push_list(lua_State *lua, const object_list *found);
 int api_log(lua_State *lua);
 void api_flush_log(rulebook *book, bool write);
 
@@ -91,21 +94,45 @@ terrane_value convert_to_value(lua_State *lua, int index); /* Borrows from Lua, 
 bool convert_matches(lua_State *lua, int index, terrane_value value);
 void convert_push_position(lua_State *lua, terrane_position position);
 void convert_push_rotation(lua_State *lua, terrane_rotation rotation);
+void convert_push_normal(lua_State *lua, terrane_int3 normal);
 terrane_position convert_to_position(lua_State *lua, int index); /* From an object too. No `y` means the ground. */
 terrane_position convert_to_centre(lua_State *lua, int index);   /* The same, where height plays no part. */
 terrane_position convert_from_metres(lua_State *lua, double x, double y, double z);
 terrane_rotation convert_to_rotation(lua_State *lua, int index);
+terrane_vector convert_to_vector(lua_State *lua, int index, const char *what, int max); /* From metres to units. */
 int64_t convert_to_units(lua_State *lua, int index, const char *what, int max_m);
 const char *convert_to_text(lua_State *lua, int index, const char *what, size_t max_bytes);
 const kind *convert_to_kind(lua_State *lua, int index);
+
+/* False for nil. Refuses a name that is not in `known`, which ends in NULL. */
+bool convert_has_options(lua_State *lua, int index, const char *owner, const char *const *known);
+bool convert_flag_option(lua_State *lua, int options, const char *name);
 
 /* handle.c */
 
 void handle_open(lua_State *lua);
 void handle_push(lua_State *lua, const object *thing); /* The same handle each time within a call; nil for NULL. */
 const object *handle_check(lua_State *lua, int index);
+const object *handle_check_self(lua_State *lua); /* Of a method. */
 pose handle_pose(lua_State *lua, const object *thing);
 void handle_set_prop(lua_State *lua, const object *thing, int key, int value);
+
+/* physical.c */
+
+int physical_ray(lua_State *lua);
+int physical_overlap(lua_State *lua);
+int physical_push(lua_State *lua);
+int physical_go_to(lua_State *lua);
+int physical_follow(lua_State *lua);
+int physical_flee(lua_State *lua);
+int physical_wander(lua_State *lua);
+int physical_stop(lua_State *lua);
+int physical_attach(lua_State *lua);
+int physical_detach(lua_State *lua);
+void physical_push_parent(lua_State *lua, const object *thing);
+void physical_push_children(lua_State *lua, const object *thing);
+void physical_push_goal(lua_State *lua, const object *thing);
+void physical_push_footing(lua_State *lua, const object *thing);
 
 /* live.c */
 

@@ -99,7 +99,6 @@ static void log_failure(const call *what, const char *message) {
 /* The player learns nothing of the rules' insides. */
 static void refuse_for_failure(rules *game, txn *tx) {
     game->error_count++;
-    game->book->refused = true;
     txn_refuse(tx, "the game's rules failed; the server's log says why");
 }
 
@@ -121,7 +120,6 @@ static uint64_t random_seed(const rulebook *book, const call *what) {
 
 static void begin_outermost(rulebook *book, txn *tx, const call *what) {
     book->tx = tx;
-    book->refused = false;
     vm_begin(&book->machine, handler_budget, random_seed(book, what));
 }
 
@@ -131,7 +129,7 @@ static void end_outermost(rules *game, const call *what) {
     if (!vm_restore_locals(&book->machine, &why) && txn_is_running(book->tx)) {
         report_failure(game, what, why.text);
     }
-    api_flush_log(book, txn_is_running(book->tx) || book->refused);
+    api_flush_log(book, !txn_is_waiting(book->tx));
     txn_charge(book->tx, CALL_US + (uint32_t)(book->machine.used.steps / STEPS_PER_US));
     rulebook_drop_table(book, TABLE_HANDLES);
     rulebook_drop_table(book, TABLE_LIVE);

@@ -3,7 +3,7 @@
 static const char world_lua[] =
     "world({ name = 'plain', seed = 1, spawn = { x = 64, z = 64 }, radii = { 300, 600, 1200 } })\n"
     "terrain({ height = 10 })\n"
-    "kind('player', { speed = 20, props = { coins = { type = 'integer', seen_by = 'self' } } })\n"
+    "kind('player', { body = { speed = 20 }, props = { coins = { type = 'integer', seen_by = 'self' } } })\n"
     "kind('stone')\n"
     "kind('sign', { props = { words = { type = 'text', max_count = 8000 } } })\n"
     "kind('safe', { props = {\n"

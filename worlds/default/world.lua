@@ -25,7 +25,7 @@ local owner = { type = "id", indexed = true }
 local items = { type = "list", max_count = 32 } -- Stacks, as rules/lib/items.lua describes them.
 
 kind("player", {
-    speed = 5,
+    body = { speed = 5 },
     props = {
         inventory = { type = "list", max_count = 32, seen_by = "self" },
         offer = { type = "map", ephemeral = true, seen_by = "self" },
