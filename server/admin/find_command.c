@@ -10,15 +10,15 @@
 #define FIND_MAX_RADIUS_M 20000 /* Unless the kind travels, and so needs no cells. */
 #define FIND_MAX_RESULTS 10000
 #define FIND_MAX_JOB_SIZE 64  /* Cells, or travellers. */
-#define FIND_HITS_PER_JOB 500 /* Describing them is the costly part, so jobs get smaller where hits are dense. */
+#define FIND_HITS_PER_JOB 500 /* Describing them is the costly part, so jobs get smaller where matches are dense. */
 
 typedef struct {
     terrane_id id;
     int64_t distance_units;
     json_t *described;
-} hit;
+} match;
 
-typedef ARRAY(hit) hit_list;
+typedef ARRAY(match) match_list;
 
 typedef struct {
     admin_request *request;
@@ -32,33 +32,33 @@ typedef struct {
     size_t job_size;
     column_list job_columns;
     size_t job_travellers; /* Taken from the end of `travellers`. */
-    hit_list job_hits;
+    match_list job_matches;
 
-    hit_list hits;
+    match_list matches;
     id_map seen; /* By id, since an object that moves between two jobs may be met twice. */
     bool truncated;
 } search;
 
-static void drop_hits_after(hit_list *hits, size_t kept) {
-    while (hits->count > kept) {
-        json_decref(hits->items[--hits->count].described);
+static void drop_hits_after(match_list *matches, size_t kept) {
+    while (matches->count > kept) {
+        json_decref(matches->items[--matches->count].described);
     }
 }
 
 static void finish(search *s, const char *refusal) {
     admin_finish(s->request, refusal);
-    drop_hits_after(&s->job_hits, 0);
-    drop_hits_after(&s->hits, 0);
-    array_free(&s->job_hits);
-    array_free(&s->hits);
+    drop_hits_after(&s->job_matches, 0);
+    drop_hits_after(&s->matches, 0);
+    array_free(&s->job_matches);
+    array_free(&s->matches);
     array_free(&s->job_columns);
     array_free(&s->travellers);
     id_map_free(&s->seen);
     free(s);
 }
 
-static int compare_hits(const void *a, const void *b) {
-    const hit *first = a, *second = b;
+static int compare_matches(const void *a, const void *b) {
+    const match *first = a, *second = b;
     if (first->distance_units != second->distance_units) {
         return first->distance_units < second->distance_units ? -1 : 1;
     }
@@ -66,23 +66,23 @@ static int compare_hits(const void *a, const void *b) {
 }
 
 static void keep_nearest(search *s) {
-    if (s->hits.count > 0) {
-        qsort(s->hits.items, s->hits.count, sizeof(hit), compare_hits);
+    if (s->matches.count > 0) {
+        qsort(s->matches.items, s->matches.count, sizeof(match), compare_matches);
     }
-    if (s->hits.count > FIND_MAX_RESULTS) {
-        drop_hits_after(&s->hits, FIND_MAX_RESULTS);
+    if (s->matches.count > FIND_MAX_RESULTS) {
+        drop_hits_after(&s->matches, FIND_MAX_RESULTS);
         s->truncated = true;
         const int64_t farthest_units =
-            s->hits.items[FIND_MAX_RESULTS - 1].distance_units + 1; /* It was rounded down. */
+            s->matches.items[FIND_MAX_RESULTS - 1].distance_units + 1; /* It was rounded down. */
         s->radius_units = farthest_units < s->radius_units ? farthest_units : s->radius_units;
     }
 }
 
-static void reply_with_hits(search *s) {
+static void reply_with_matches(search *s) {
     keep_nearest(s);
     json_t *rows = json_array();
-    for (size_t i = 0; i < s->hits.count; i++) {
-        json_array_append(rows, s->hits.items[i].described);
+    for (size_t i = 0; i < s->matches.count; i++) {
+        json_array_append(rows, s->matches.items[i].described);
     }
     admin_reply(s->request, "objects", rows);
     admin_reply(s->request, "truncated", json_boolean(s->truncated));
@@ -101,15 +101,15 @@ static void consider(search *s, txn *tx, const object *thing) {
     terrane_vector apart = terrane_position_subtract(at.position, s->centre);
     apart.y = 0;
     if (terrane_vector_within(apart, s->radius_units)) {
-        const hit found = {object_id(thing), terrane_vector_length(apart), describe_object(tx, thing, at)};
+        const match found = {object_id(thing), terrane_vector_length(apart), describe_object(tx, thing, at)};
         json_object_set_new(found.described, "distance", json_real((double)found.distance_units / TERRANE_UNITS_PER_M));
-        array_push(&s->job_hits, found);
+        array_push(&s->job_matches, found);
     }
 }
 
 static void run_job(void *context, txn *tx) {
     search *s = context;
-    drop_hits_after(&s->job_hits, 0);
+    drop_hits_after(&s->job_matches, 0);
     object_list candidates = {0};
     for (size_t i = 0; i < s->job_columns.count; i++) {
         txn_cell(tx, s->job_columns.items[i], &candidates);
@@ -142,7 +142,7 @@ static int64_t nearest_in_cell(int32_t cell, int64_t to_units) {
     return to_units < first ? first : to_units > last ? last : to_units;
 }
 
-static bool may_hold_hits(const search *s, terrane_column column) {
+static bool may_hold_matches(const search *s, terrane_column column) {
     const terrane_bounds bounds = content_get_settings(world_content(s->request->w))->bounds;
     const terrane_vector centre = terrane_position_units(s->centre);
     const int64_t x = nearest_in_cell(column.x, centre.x), z = nearest_in_cell(column.z, centre.z);
@@ -160,7 +160,7 @@ static bool plan_job(search *s) {
     s->job_columns.count = 0;
     while (s->job_travellers == 0 && s->job_columns.count < s->job_size && has_cells_left(s)) {
         const terrane_column column = take_next_column(s);
-        if (may_hold_hits(s, column)) {
+        if (may_hold_matches(s, column)) {
             array_push(&s->job_columns, column);
         }
     }
@@ -168,23 +168,23 @@ static bool plan_job(search *s) {
 }
 
 static void collect_job(search *s) {
-    if (s->job_hits.count > FIND_HITS_PER_JOB && s->job_size > 1) {
+    if (s->job_matches.count > FIND_HITS_PER_JOB && s->job_size > 1) {
         s->job_size /= 2;
-    } else if (s->job_hits.count < FIND_HITS_PER_JOB / 2 && s->job_size < FIND_MAX_JOB_SIZE) {
+    } else if (s->job_matches.count < FIND_HITS_PER_JOB / 2 && s->job_size < FIND_MAX_JOB_SIZE) {
         s->job_size *= 2;
     }
-    for (size_t i = 0; i < s->job_hits.count; i++) {
-        const hit found = s->job_hits.items[i];
+    for (size_t i = 0; i < s->job_matches.count; i++) {
+        const match found = s->job_matches.items[i];
         if (id_map_get(&s->seen, found.id)) {
             json_decref(found.described);
         } else {
             id_map_put(&s->seen, found.id, s);
-            array_push(&s->hits, found);
+            array_push(&s->matches, found);
         }
     }
-    s->job_hits.count = 0;
+    s->job_matches.count = 0;
     s->travellers.count -= s->job_travellers;
-    if (s->hits.count > FIND_MAX_RESULTS) {
+    if (s->matches.count > FIND_MAX_RESULTS) {
         keep_nearest(s);
     }
 }
@@ -199,7 +199,7 @@ static void on_job_done(void *context, const char *refusal) {
     if (plan_job(s)) {
         world_submit(s->request->w, (world_job){.context = s, .run = run_job, .done = on_job_done});
     } else {
-        reply_with_hits(s);
+        reply_with_matches(s);
     }
 }
 

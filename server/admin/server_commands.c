@@ -102,6 +102,12 @@ void admin_speed(admin_request *request) {
     }
     const int32_t speed_units = (int32_t)lround(request->arguments[1].number * TERRANE_UNITS_PER_M / TERRANE_TICK_HZ);
     const bool ghost = request->line.arguments.count > 2;
+    if (!ghost && request->arguments[1].number > TERRANE_MAX_BODY_SPEED_M_PER_S) {
+        problem why;
+        problem_set(&why, "only a ghost can pass %d m/s; add 'ghost'", TERRANE_MAX_BODY_SPEED_M_PER_S);
+        admin_finish(request, why.text);
+        return;
+    }
     player_set_speed(who, speed_units, ghost);
     admin_reply(request, "player", describe_player(who));
     admin_finish(request, NULL);

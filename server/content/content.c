@@ -80,9 +80,8 @@ static bool scatter_all(const content *base, bool travellers, terrane_column col
 
 bool content_column_objects(const content *base, terrane_column column, base_object_list *out, problem *why) {
     const size_t count_before = out->count;
-    if (!column_in_bounds(base, column) ||
-        (scatter_all(base, false, column, out, why) &&
-         placed_in_column(&base->placed, &base->land, column, out, why))) {
+    if (!column_in_bounds(base, column) || (scatter_all(base, false, column, out, why) &&
+                                            placed_in_column(&base->placed, &base->land, column, out, why))) {
         return true;
     }
     out->count = count_before;

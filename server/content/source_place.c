@@ -103,11 +103,13 @@ static const char *next_entry(const char *at) {
     return NULL;
 }
 
-/* The entry's value if it is written as `key = value`, or NULL. */
+/* The entry's value if it is written as `key = value`, or NULL. The key may be such as "[true]". */
 static const char *value_of_key(const char *entry, const char *key) {
-    const size_t length = (size_t)(skip_token(entry) - entry);
-    const char *sign = next_token(entry);
-    return length == strlen(key) && memcmp(entry, key, length) == 0 && *sign == '=' ? next_token(sign) : NULL;
+    if (strncmp(entry, key, strlen(key)) != 0) {
+        return NULL;
+    }
+    const char *sign = skip_blanks(entry + strlen(key));
+    return *sign == '=' ? next_token(sign) : NULL;
 }
 
 source_place source_find_field(source_place parent, const char *key, uint32_t index) {

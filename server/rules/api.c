@@ -242,8 +242,22 @@ void api_flush_log(rulebook *book, bool write) {
 }
 
 const luaL_Reg api_functions[] = {
-    {"refuse", api_refuse},       {"find", api_find},         {"player", api_player}, {"near", api_near},
-    {"lookup", api_lookup},       {"ground", api_ground},     {"spawn", api_spawn},   {"now", api_now},
-    {"random", vm_random},        {"get", api_get},           {"set", api_set},       {"send", api_send},
-    {"send_near", api_send_near}, {"send_all", api_send_all}, {"log", api_log},       {"ray", physical_ray}, {"overlap", physical_overlap}, {NULL, NULL},
+    {"refuse", api_refuse},
+    {"find", api_find},
+    {"player", api_player},
+    {"near", api_near},
+    {"lookup", api_lookup},
+    {"ground", api_ground},
+    {"spawn", api_spawn},
+    {"now", api_now},
+    {"random", vm_random},
+    {"get", api_get},
+    {"set", api_set},
+    {"send", api_send},
+    {"send_near", api_send_near},
+    {"send_all", api_send_all},
+    {"log", api_log},
+    {"ray", physical_ray},
+    {"overlap", physical_overlap},
+    {NULL, NULL},
 };

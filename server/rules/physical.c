@@ -71,8 +71,9 @@ int physical_overlap(lua_State *lua) {
 int physical_push(lua_State *lua) {
     const object *thing = handle_check_self(lua);
     const terrane_vector a_second = convert_to_vector(lua, 2, "a velocity", TERRANE_MAX_BODY_SPEED_M_PER_S);
-    txn_push(api_enter(lua, STEPS_PER_CHANGE), thing,
-             (terrane_vector){a_second.x / TERRANE_TICK_HZ, a_second.y / TERRANE_TICK_HZ, a_second.z / TERRANE_TICK_HZ});
+    txn_push(
+        api_enter(lua, STEPS_PER_CHANGE), thing,
+        (terrane_vector){a_second.x / TERRANE_TICK_HZ, a_second.y / TERRANE_TICK_HZ, a_second.z / TERRANE_TICK_HZ});
     api_check_running(lua);
     return 0;
 }
@@ -130,7 +131,8 @@ int physical_flee(lua_State *lua) {
 int physical_wander(lua_State *lua) {
     enum { SELF = 1, RADIUS, SPEED, CENTRE };
     const object *thing = handle_check_self(lua);
-    goal aim = {.type = GOAL_WANDER, .distance_units = convert_to_units(lua, RADIUS, "the radius", GOAL_MAX_DISTANCE_M)};
+    goal aim = {.type = GOAL_WANDER,
+                .distance_units = convert_to_units(lua, RADIUS, "the radius", GOAL_MAX_DISTANCE_M)};
     aim.speed_units = optional_speed_units(lua, SPEED);
     aim.position = convert_to_position(lua, lua_isnoneornil(lua, CENTRE) ? SELF : CENTRE);
     return steer(lua, thing, aim);

@@ -168,6 +168,7 @@ static int on_exit_area(lua_State *lua) {
 }
 
 const luaL_Reg register_functions[] = {
-    {"on_action", on_action}, {"on_join", on_join},   {"on_leave", on_leave},    {"on_timer", on_timer},
-    {"on_remove", on_remove}, {"on_enter", on_enter}, {"on_exit", on_exit_area}, {"on_think", on_think}, {NULL, NULL},
+    {"on_action", on_action},  {"on_join", on_join},     {"on_leave", on_leave},
+    {"on_timer", on_timer},    {"on_remove", on_remove}, {"on_enter", on_enter},
+    {"on_exit", on_exit_area}, {"on_think", on_think},   {NULL, NULL},
 };

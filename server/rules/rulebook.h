@@ -49,7 +49,7 @@ typedef struct {
     /* For the handler that is running. What needs freeing is kept here, since a Lua error skips C frames. */
     txn *tx;
     uint64_t call_number;
-    int depth;    /* Of handlers inside handlers. */
+    int depth; /* Of handlers inside handlers. */
     ARRAY(live_table) live;
     ARRAY(problem) log_lines;
     object_list found;
@@ -79,8 +79,8 @@ hook_rule *register_find_timer(const rulebook *book, const kind *of, const char 
 /* api.c */
 
 extern const luaL_Reg api_functions[];
-txn *api_enter(lua_State *lua, int64_t steps); /* Charges, and fails outside a handler. */
-void api_check_running(lua_State *lua);        /* After a txn call: unwinds if the transaction has stopped. */
+txn *api_enter(lua_State *lua, int64_t steps);     /* Charges, and fails outside a handler. */
+void api_check_running(lua_State *lua);            /* After a txn call: unwinds if the transaction has stopped. */
 int api_push_found(lua_State *lua, terrane_id id); /* Nil if there is no such object. */
 object_list *api_empty_list(lua_State *lua);
 int api_push_list(lua_State *lua, const object_list *found);
