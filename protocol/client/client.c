@@ -127,16 +127,6 @@ void client_end_connection(terrane_client *client, terrane_reason reason, const 
 
 /* The player */
 
-static const terrane_ground *ground_for_scene(void *view, terrane_column column) {
-    return mirror_ground_to_walk_on(view, column);
-}
-
-void client_predict(terrane_client *client) {
-    const terrane_scene scene = {
-        .context = &client->view, .ground = ground_for_scene, .bounds = client->welcome.world.bounds};
-    prediction_advance(&client->path, &scene);
-}
-
 void client_follow_with_origin(terrane_client *client) {
     const terrane_position player = prediction_body(&client->path).position, corner = {.cell = player.cell};
     if (terrane_vector_within(terrane_position_subtract(player, client->origin), client->rebase_radius_units) ||
@@ -167,7 +157,7 @@ terrane_status terrane_client_move(terrane_client *client, terrane_input input) 
         return TERRANE_ERR_BUSY;
     }
     prediction_push(&client->path, input);
-    client_predict(client);
+    client_predict(client, pace_take_input(&client->time));
     send_inputs(client);
     return TERRANE_OK;
 }
@@ -176,7 +166,7 @@ terrane_status terrane_client_act(terrane_client *client, const terrane_action *
     if (client->state != TERRANE_PLAYING) {
         return TERRANE_ERR_NOT_READY;
     }
-    const terrane_status status = requests_add(&client->requests, action);
+    const terrane_status status = requests_add(&client->requests, action, pace_view_time(&client->time));
     if (status != TERRANE_OK) {
         return status;
     }
@@ -210,6 +200,7 @@ static bool inputs_need_repeating(const terrane_client *client) {
 }
 
 void terrane_client_update(terrane_client *client, int64_t now_us) {
+    pace_advance(&client->time, now_us - client->now_us, client->path.confirmed.waiting > 0);
     client->now_us = now_us;
     link_event event;
     for (int i = 0; i < MAX_EVENTS_PER_UPDATE && connection_poll(&client->line, now_us, &event); i++) {
@@ -218,7 +209,8 @@ void terrane_client_update(terrane_client *client, int64_t now_us) {
     if (client->state != TERRANE_PLAYING) {
         return;
     }
-    client_predict(client); /* The ground that it was waiting for may have come. */
+    pace_observe(&client->time, client->tick);
+    client_predict(client, client->time.input_us); /* The ground that it was waiting for may have come. */
     client_follow_with_origin(client);
     if (inputs_need_repeating(client)) {
         send_inputs(client);

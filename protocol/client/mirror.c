@@ -7,11 +7,17 @@
 
 typedef struct held_tile held_tile;
 
+/* What few objects have. */
+typedef struct {
+    terrane_attachment parent;
+    trail steps; /* Empty unless it is moving. */
+} motion;
+
 typedef struct {
     terrane_object shown; /* First, so that the game's pointer leads back here. */
     held_tile *cell;      /* NULL for the player. */
     const wire_prop *props;
-    uint64_t tick; /* Of its position, while it is moving. */
+    motion *moves; /* NULL for one that is at rest and has no parent. */
     uint32_t index_in_cell;
     uint16_t slot;
     uint8_t prop_count;
@@ -23,6 +29,7 @@ struct held_tile {
     terrane_ground *ground;
     enum { CELL_ABSENT, CELL_ARRIVING, CELL_COMPLETE } cell_state;
     bool shown;
+    terrane_obstacles *obstacles; /* Or NULL. */
     ARRAY(held_object *) objects;
     ARRAY(held_object *) slots; /* NULL where one is free. */
 };
@@ -108,11 +115,17 @@ void mirror_complete_cell(mirror *view, terrane_column column) {
     show_if_whole(view, cell);
 }
 
+static void drop_obstacles(held_tile *cell) {
+    terrane_obstacles_destroy(cell->obstacles);
+    cell->obstacles = NULL;
+}
+
 static void empty_cell(mirror *view, held_tile *cell) {
     hide(view, cell);
     while (cell->objects.count > 0) {
         mirror_remove_object(view, cell->objects.items[cell->objects.count - 1]->shown.id);
     }
+    drop_obstacles(cell);
     array_free(&cell->objects);
     array_free(&cell->slots);
     cell->cell_state = CELL_ABSENT;
@@ -172,7 +185,14 @@ static held_object *slot_holder(const held_tile *cell, uint16_t slot) {
     return cell != NULL && slot < cell->slots.count ? cell->slots.items[slot] : NULL;
 }
 
+static bool blocks(const held_object *held) {
+    return held->shown.kind->blocks && mirror_parent(&held->shown).id == 0;
+}
+
 static void enter_cell(held_object *held, held_tile *cell) {
+    if (blocks(held)) {
+        drop_obstacles(cell);
+    }
     held->cell = cell;
     held->index_in_cell = (uint32_t)cell->objects.count;
     array_push(&cell->objects, held);
@@ -189,6 +209,9 @@ static void leave_cell(held_object *held) {
     if (cell == NULL) {
         return;
     }
+    if (blocks(held)) {
+        drop_obstacles(cell);
+    }
     if (slot_holder(cell, held->slot) == held) {
         cell->slots.items[held->slot] = NULL;
     }
@@ -201,6 +224,26 @@ static void free_name_and_props(const held_object *held) {
     wire_object_free(&(wire_object){.name = held->shown.name, .props = held->props, .prop_count = held->prop_count});
 }
 
+/* Returns what takes the place of the object's motion. One that sets out was at its resting place a tick before. */
+static motion *follow(const mirror *view, const held_object *held, bool is_new, const wire_object *state) {
+    if (!state->moving && state->parent.id == 0) {
+        free(held->moves);
+        return NULL;
+    }
+    motion *moves = held->moves != NULL ? held->moves : memory_zeroed(1, sizeof *moves);
+    moves->parent = state->parent;
+    if (!state->moving || !held->shown.moving) {
+        moves->steps = trail_start(view->snapshots);
+    }
+    if (state->moving && !held->shown.moving && !is_new && state->tick > 0) {
+        trail_add(&moves->steps, state->tick - 1, (terrane_pose){held->shown.position, held->shown.rotation});
+    }
+    if (state->moving) {
+        trail_add(&moves->steps, state->tick, (terrane_pose){state->position, state->rotation});
+    }
+    return moves;
+}
+
 static void store(mirror *view, wire_object *state, const terrane_kind *kind, held_tile *cell) {
     held_object *held = id_map_get(&view->objects, state->id);
     const bool is_new = held == NULL;
@@ -210,12 +253,13 @@ static void store(mirror *view, wire_object *state, const terrane_kind *kind, he
     }
     leave_cell(held);
     free_name_and_props(held);
+    motion *moves = follow(view, held, is_new, state);
     *held = (held_object){
         .shown = {state->id, kind, state->name, state->position, state->rotation, state->scale, state->moving},
         .props = state->props,
         .prop_count = (uint8_t)state->prop_count,
         .slot = state->slot,
-        .tick = state->tick,
+        .moves = moves,
     };
     *state = (wire_object){0};
     if (cell != NULL) {
@@ -236,10 +280,9 @@ void mirror_put_object(mirror *view, wire_object *state, const terrane_kind *kin
     }
     /* A resent message can arrive after snapshots that are newer, and must not pull the mover back. */
     const held_object *holder = state->moving ? slot_holder(cell, state->slot) : NULL;
-    if (holder != NULL && holder->shown.id == state->id && holder->tick > state->tick) {
+    if (holder != NULL && holder->shown.id == state->id && trail_last_tick(&holder->moves->steps) > state->tick) {
         state->position = holder->shown.position;
         state->rotation.yaw = holder->shown.rotation.yaw;
-        state->tick = holder->tick;
     }
     store(view, state, kind, cell);
 }
@@ -256,6 +299,7 @@ void mirror_remove_object(mirror *view, terrane_id id) {
         leave_cell(held);
         CALL_BACK(view->callbacks, object_removed, &held->shown);
         free_name_and_props(held);
+        free(held->moves);
         free(held);
     }
 }
@@ -277,12 +321,14 @@ void mirror_move_player(mirror *view, terrane_id id, terrane_body body) {
 
 void mirror_apply_mover(mirror *view, terrane_column column, snapshot_mover mover, uint64_t tick) {
     held_object *held = slot_holder(find_tile(view, tile_of(column)), mover.slot);
-    if (held == NULL || tick <= held->tick) {
+    if (held == NULL || tick <= trail_last_tick(&held->moves->steps)) {
         return; /* The record is ahead of its object, or is about the slot's earlier holder. */
     }
-    held->tick = tick;
     const int64_t last_y_units = terrane_position_units(held->shown.position).y;
-    move_to(view, &held->shown, snapshot_record_decode(mover.record, column, held->cell->ground, last_y_units));
+    const terrane_body body = snapshot_record_decode(mover.record, column, held->cell->ground, last_y_units);
+    trail_note_snapshot(&held->moves->steps, tick, view->snapshots);
+    trail_add(&held->moves->steps, tick, (terrane_pose){body.position, {.yaw = body.yaw}});
+    move_to(view, &held->shown, body);
 }
 
 const terrane_object *mirror_object(const mirror *view, terrane_id id) {
@@ -302,12 +348,7 @@ static const terrane_prop *find_declared(const terrane_kind *kind, const char *n
     return NULL;
 }
 
-terrane_value mirror_prop(const terrane_object *object, const char *name, int64_t now_us) {
-    const held_object *held = (const held_object *)object;
-    const terrane_prop *declared = find_declared(object->kind, name);
-    if (declared == NULL) {
-        return terrane_nil();
-    }
+static terrane_value prop_value(const held_object *held, const terrane_prop *declared, int64_t now_us) {
     for (size_t i = 0; i < held->prop_count; i++) {
         const wire_prop *prop = &held->props[i];
         if (prop->number == declared->number) {
@@ -315,4 +356,54 @@ terrane_value mirror_prop(const terrane_object *object, const char *name, int64_
         }
     }
     return declared->restricted ? terrane_nil() : declared->initial;
+}
+
+terrane_value mirror_prop(const terrane_object *object, const char *name, int64_t now_us) {
+    const terrane_prop *declared = find_declared(object->kind, name);
+    return declared == NULL ? terrane_nil() : prop_value((const held_object *)object, declared, now_us);
+}
+
+terrane_attachment mirror_parent(const terrane_object *object) {
+    const motion *moves = ((const held_object *)object)->moves;
+    return moves != NULL ? moves->parent : (terrane_attachment){0};
+}
+
+const trail *mirror_trail(const terrane_object *object) {
+    return object->moving ? &((const held_object *)object)->moves->steps : NULL;
+}
+
+/* Obstacles */
+
+static const terrane_shape_list *shapes_of(const held_object *held) {
+    const terrane_kind *kind = held->shown.kind;
+    const terrane_value selector =
+        kind->collider_prop != NULL ? prop_value(held, kind->collider_prop, 0) : terrane_nil();
+    return terrane_shapes_select(kind->colliders, kind->collider_count, selector);
+}
+
+static terrane_obstacles *make_obstacles(const held_tile *cell, terrane_column column) {
+    ARRAY(terrane_collider) colliders = {0};
+    for (size_t i = 0; i < cell->objects.count; i++) {
+        const held_object *held = cell->objects.items[i];
+        const terrane_object *thing = &held->shown;
+        const terrane_shape_list *shapes = blocks(held) ? shapes_of(held) : NULL;
+        if (shapes != NULL) {
+            array_push(&colliders,
+                       (terrane_collider){thing->id, thing->position, thing->rotation.yaw, thing->scale, shapes});
+        }
+    }
+    terrane_obstacles *obstacles = terrane_obstacles_create(column, colliders.items, colliders.count);
+    array_free(&colliders);
+    return obstacles;
+}
+
+const terrane_obstacles *mirror_obstacles(const mirror *view, terrane_column column) {
+    held_tile *cell = find_tile(view, tile_of(column));
+    if (cell == NULL || cell->cell_state != CELL_COMPLETE) {
+        return NULL;
+    }
+    if (cell->obstacles == NULL) {
+        cell->obstacles = make_obstacles(cell, column);
+    }
+    return cell->obstacles;
 }

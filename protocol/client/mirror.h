@@ -2,6 +2,7 @@
 #ifndef CLIENT_MIRROR_H
 #define CLIENT_MIRROR_H
 
+#include "client/trail.h"
 #include "support/id_map.h"
 #include "terrane/client.h"
 #include "wire/snapshot.h"
@@ -10,7 +11,8 @@
 typedef struct {
     const terrane_client_callbacks *callbacks;
     id_map objects, tiles;
-    bool shows_tiles; /* Ground can overtake the login, and is kept from the game until that is through. */
+    bool shows_tiles;   /* Ground can overtake the login, and is kept from the game until that is through. */
+    uint32_t snapshots; /* How many have come. It wraps. */
 } mirror;
 
 void mirror_clear(mirror *view); /* Removes everything, with callbacks. */
@@ -34,6 +36,11 @@ void mirror_apply_mover(mirror *view, terrane_column column, snapshot_mover move
 const terrane_object *mirror_object(const mirror *view, terrane_id id);
 const terrane_object *mirror_next_object(const mirror *view, size_t *cursor);
 terrane_value mirror_prop(const terrane_object *object, const char *name, int64_t now_us);
+terrane_attachment mirror_parent(const terrane_object *object);
+const trail *mirror_trail(const terrane_object *object); /* NULL unless it is moving. */
+
+/* NULL until all of the column's objects have come. Made when first needed after a change. */
+const terrane_obstacles *mirror_obstacles(const mirror *view, terrane_column column);
 
 const terrane_ground *mirror_ground(const mirror *view, terrane_tile tile); /* Of a tile that is whole. */
 const terrane_ground *mirror_next_ground(const mirror *view, size_t *cursor);

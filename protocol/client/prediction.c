@@ -26,7 +26,8 @@ static prediction_verdict judge(const prediction *path, const wire_own_state *st
     if (state->teleports != path->confirmed.teleports) {
         return PREDICTION_TELEPORTED;
     }
-    const bool was_predicted = applied <= path->expected_count;
+    /* With no input pending, the server moves the body by itself and nothing was foretold. */
+    const bool was_predicted = path->expected_count > 0 && applied <= path->expected_count;
     return was_predicted && !terrane_position_equal(body_after(path, applied).position, state->body.position)
                ? PREDICTION_CORRECTED
                : PREDICTION_HELD;
@@ -48,12 +49,16 @@ prediction_verdict prediction_confirm(prediction *path, const wire_own_state *st
     return verdict;
 }
 
-void prediction_set_move(prediction *path, terrane_move_def move) {
-    path->move = move;
+void prediction_set_move(prediction *path, const wire_self *self) {
+    path->move = self->move;
+    path->move_vehicle = self->state.vehicle;
     path->expected_count = 0;
 }
 
 void prediction_advance(prediction *path, const terrane_scene *scene) {
+    if (path->confirmed.passenger || path->confirmed.vehicle != path->move_vehicle) {
+        return;
+    }
     terrane_body body = prediction_body(path);
     while (path->expected_count < path->pending_count &&
            terrane_move(&body, &path->move, path->pending[path->expected_count], scene) == TERRANE_OK) {

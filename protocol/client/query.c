@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "client/state.h"
+#include "support/integer.h"
 
 terrane_client_state terrane_client_get_state(const terrane_client *client) {
     return client->state;
@@ -37,13 +38,45 @@ int64_t terrane_client_world_time_us(const terrane_client *client) {
 }
 
 terrane_player terrane_client_player(const terrane_client *client) {
+    const wire_own_state *own = &client->path.confirmed;
+    const terrane_attachment seat = client_seat(client);
+    const terrane_id walker = own->passenger ? 0 : client->welcome.player;
     return (terrane_player){
         .id = client->welcome.player,
-        .predicted = prediction_body(&client->path),
-        .confirmed = client->path.confirmed.body,
-        .move = client->path.move,
+        .predicted = client_player_body(client, prediction_body(&client->path), seat),
+        .confirmed = client_player_body(client, own->body, seat),
         .pending_inputs = client->path.pending_count,
+        .steered = own->vehicle != 0 ? own->vehicle : walker,
+        .steered_body = prediction_body(&client->path),
+        .move = client->path.move,
     };
+}
+
+uint32_t terrane_client_inputs_due(const terrane_client *client) {
+    const uint32_t room = TERRANE_MAX_PENDING_INPUTS - client->path.pending_count;
+    return client->state == TERRANE_PLAYING ? (uint32_t)integer_min(client->time.inputs_due, room) : 0;
+}
+
+static const terrane_ground *ground_for_scene(void *view, terrane_column column) {
+    return mirror_ground_to_walk_on(view, column);
+}
+
+static const terrane_obstacles *obstacles_for_scene(void *view, terrane_column column) {
+    return mirror_obstacles(view, column);
+}
+
+terrane_scene terrane_client_scene(const terrane_client *client) {
+    const terrane_world *world = &client->welcome.world;
+    return (terrane_scene){.context = (void *)&client->view,
+                           .ground = ground_for_scene,
+                           .obstacles = obstacles_for_scene,
+                           .reach_units = world->collider_reach_units,
+                           .sea_level_units = world->sea_level_units,
+                           .bounds = world->bounds};
+}
+
+terrane_attachment terrane_client_parent(const terrane_object *object) {
+    return mirror_parent(object);
 }
 
 const terrane_object *terrane_client_object(const terrane_client *client, terrane_id id) {

@@ -26,8 +26,11 @@ static bool take_own_state(terrane_client *client, const wire_own_state *state) 
     }
     note_tick(client, state->tick);
     client->stats.corrections += verdict == PREDICTION_CORRECTED;
-    client_predict(client);
-    mirror_move_player(&client->view, client->welcome.player, client->path.confirmed.body);
+    client_predict(client, client->time.input_us);
+    if (verdict == PREDICTION_TELEPORTED) {
+        client_end_glide(client);
+    }
+    mirror_move_player(&client->view, client->welcome.player, terrane_client_player(client).confirmed);
     if (verdict == PREDICTION_TELEPORTED) {
         client_follow_with_origin(client); /* Before the new place's objects are drawn from the old origin. */
         if (client->callbacks.teleported != NULL) {
@@ -43,11 +46,13 @@ static bool take_self(terrane_client *client, const wire_self *self) {
         if (!take_own_state(client, &self->state)) {
             return false;
         }
-        prediction_set_move(&client->path, self->move);
-        client_predict(client);
+        prediction_set_move(&client->path, self);
+        client_predict(client, client->time.input_us);
         return true;
     }
-    client->path = (prediction){.confirmed = self->state, .move = self->move};
+    client->path = (prediction){.confirmed = self->state, .move = self->move, .move_vehicle = self->state.vehicle};
+    client->time = pace_start(self->state.tick);
+    client_end_glide(client);
     note_tick(client, self->state.tick);
     client_start_playing(client);
     return true;
@@ -66,6 +71,7 @@ static void take_mover(void *context, terrane_column column, snapshot_mover move
 
 static bool take_snapshot(terrane_client *client, const wire_snapshot *snapshot) {
     client->stats.snapshots++;
+    client->view.snapshots++;
     client->stats.mover_bytes += snapshot->movers.size;
     return take_own_state(client, &snapshot->state) &&
            snapshot_read(snapshot, take_mover, &(snapshot_context){client, snapshot->state.tick});
@@ -84,7 +90,8 @@ static bool take_object(terrane_client *client, wire_object *state) {
         return false;
     }
     if (state->id == client->welcome.player) {
-        mirror_put_player(&client->view, state, &world->kinds[state->kind], client->path.confirmed.body);
+        const terrane_body body = client_player_body(client, client->path.confirmed.body, state->parent);
+        mirror_put_player(&client->view, state, &world->kinds[state->kind], body);
     } else {
         mirror_put_object(&client->view, state, &world->kinds[state->kind]);
     }

@@ -27,7 +27,7 @@ static terrane_status check_action(const terrane_action *action) {
     return terrane_position_in_world(action->position) ? TERRANE_OK : TERRANE_ERR_RANGE;
 }
 
-terrane_status requests_add(request_list *requests, const terrane_action *action) {
+terrane_status requests_add(request_list *requests, const terrane_action *action, int64_t view_time) {
     const terrane_status status = check_action(action);
     if (status != TERRANE_OK) {
         return status;
@@ -42,6 +42,7 @@ terrane_status requests_add(request_list *requests, const terrane_action *action
         .position = action->position,
         .rotation = action->rotation,
         .arguments = action->arguments,
+        .view_time = view_time,
     };
     memcpy(act.name, action->name, strlen(action->name) + 1);
     buffer message = {0};

@@ -18,7 +18,7 @@ typedef struct {
 } request_list;
 
 /* Checks the action, and adds it as the last item. Fails as terrane_client_act does. */
-terrane_status requests_add(request_list *requests, const terrane_action *action);
+terrane_status requests_add(request_list *requests, const terrane_action *action, int64_t view_time);
 bool requests_remove(request_list *requests, uint32_t number); /* False if it is not open. */
 void requests_free(request_list *requests);
 

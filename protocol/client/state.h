@@ -4,8 +4,15 @@
 
 #include "client/connection.h"
 #include "client/mirror.h"
+#include "client/pace.h"
 #include "client/prediction.h"
 #include "client/requests.h"
+
+/* The steered body as it is drawn: on its way, for one tick, to where it is predicted. */
+typedef struct {
+    terrane_pose from, to;
+    int64_t start_us; /* On the inputs' clock. */
+} glide;
 
 struct terrane_client {
     terrane_client_callbacks callbacks;
@@ -27,6 +34,8 @@ struct terrane_client {
     mirror view;
     prediction path;
     int64_t inputs_sent_us;
+    pace time;
+    glide drawn;
 
     request_list requests;
     bool missed_a_welcome; /* Which may have said that the requests' numbers no longer count. */
@@ -35,10 +44,15 @@ struct terrane_client {
 };
 
 void client_send(terrane_client *client, wire_channel channel, slice message);
-void client_predict(terrane_client *client);
 void client_follow_with_origin(terrane_client *client);
 void client_start_playing(terrane_client *client);
 void client_end_connection(terrane_client *client, terrane_reason reason, const char *text); /* `text` may be NULL. */
+
+/* drawing.c */
+void client_predict(terrane_client *client, int64_t start_us); /* The drawn body sets out for the result then. */
+void client_end_glide(terrane_client *client);
+terrane_body client_player_body(const terrane_client *client, terrane_body steered, terrane_attachment seat);
+terrane_attachment client_seat(const terrane_client *client);
 
 void client_take_packet(terrane_client *client, slice packet);
 

@@ -6,7 +6,8 @@
 #include "wire/message.h"
 
 #define HELLO_KEYS 3
-#define FIELDS_PER_RUN 4
+
+enum { RUN_LEVEL = 4, RUN_WITH_RISE = 6 };
 
 void wire_encode_hello(buffer *out, const wire_hello *hello) {
     pack_message(out, WIRE_HELLO, 2);
@@ -58,7 +59,8 @@ static void decode_hello(field_reader *in, wire_hello *hello) {
 }
 
 static bool inputs_equal(terrane_input a, terrane_input b) {
-    return a.x_units == b.x_units && a.z_units == b.z_units && a.yaw == b.yaw;
+    return a.x_units == b.x_units && a.z_units == b.z_units && a.y_units == b.y_units && a.yaw == b.yaw &&
+           a.jump == b.jump;
 }
 
 static uint32_t run_length(const wire_move *move, uint32_t start) {
@@ -67,6 +69,19 @@ static uint32_t run_length(const wire_move *move, uint32_t start) {
         end++;
     }
     return end - start;
+}
+
+static void encode_run(buffer *out, terrane_input input, uint32_t length) {
+    const bool rises = input.y_units != 0 || input.jump;
+    pack_array(out, rises ? RUN_WITH_RISE : RUN_LEVEL);
+    pack_integer(out, length);
+    pack_integer(out, input.x_units);
+    pack_integer(out, input.z_units);
+    pack_integer(out, input.yaw);
+    if (rises) {
+        pack_integer(out, input.y_units);
+        pack_flag(out, input.jump);
+    }
 }
 
 void wire_encode_move(buffer *out, const wire_move *move) {
@@ -78,21 +93,21 @@ void wire_encode_move(buffer *out, const wire_move *move) {
     pack_message(out, WIRE_MOVE, 1 + run_count);
     pack_integer(out, move->first);
     for (uint32_t i = 0; i < move->count; i += run_length(move, i)) {
-        pack_array(out, FIELDS_PER_RUN);
-        pack_integer(out, run_length(move, i));
-        pack_integer(out, move->inputs[i].x_units);
-        pack_integer(out, move->inputs[i].z_units);
-        pack_integer(out, move->inputs[i].yaw);
+        encode_run(out, move->inputs[i], run_length(move, i));
     }
 }
 
 static bool decode_run(const msgpack_object *item, wire_move *move) {
     field_reader in = fields_of(item);
     const int64_t length = fields_integer(&in, 1, TERRANE_MAX_PENDING_INPUTS - move->count);
-    terrane_input input;
+    terrane_input input = {0};
     input.x_units = (int32_t)fields_integer(&in, INT32_MIN, INT32_MAX);
     input.z_units = (int32_t)fields_integer(&in, INT32_MIN, INT32_MAX);
     input.yaw = fields_uint16(&in);
+    if (fields_left(&in) > 0) {
+        input.y_units = (int32_t)fields_integer(&in, INT32_MIN, INT32_MAX);
+        input.jump = fields_flag(&in);
+    }
     if (!fields_check(&in, fields_left(&in) == 0)) {
         return false;
     }
@@ -110,7 +125,7 @@ static void decode_move(field_reader *in, wire_move *move) {
 }
 
 void wire_encode_act(buffer *out, const wire_act *act) {
-    pack_message(out, WIRE_ACT, 5);
+    pack_message(out, WIRE_ACT, 6);
     pack_integer(out, act->request);
     pack_text(out, act->name);
     if (act->target == 0) {
@@ -128,6 +143,7 @@ void wire_encode_act(buffer *out, const wire_act *act) {
         pack_nil(out);
     }
     pack_value(out, act->arguments);
+    pack_integer(out, act->view_time);
 }
 
 static bool decode_pose(const msgpack_object *item, wire_act *act) {
@@ -150,6 +166,7 @@ static void decode_act(field_reader *in, wire_act *act) {
         fields_check(in, decode_pose(fields_next(in), act));
     }
     act->arguments = fields_value(in);
+    act->view_time = fields_integer(in, 0, INT64_MAX);
 }
 
 /* Returns what to call the message if it turns out to be malformed. */

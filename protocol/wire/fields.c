@@ -88,6 +88,14 @@ terrane_position fields_position(field_reader *in) {
     return terrane_position_from_units(units);
 }
 
+terrane_int3 fields_int3(field_reader *in, int64_t min, int64_t max) {
+    terrane_int3 vector;
+    vector.x = (int32_t)fields_integer(in, min, max);
+    vector.y = (int32_t)fields_integer(in, min, max);
+    vector.z = (int32_t)fields_integer(in, min, max);
+    return vector;
+}
+
 static terrane_tile field_tile_of_level(field_reader *in, int32_t level) {
     const int64_t first = terrane_floor_div(-TERRANE_WORLD_EDGE_M, terrane_tile_size_m(level));
     const int64_t last = terrane_floor_div(TERRANE_WORLD_EDGE_M, terrane_tile_size_m(level));
@@ -121,6 +129,12 @@ void pack_position(buffer *out, terrane_position position) {
     pack_integer(out, units.x);
     pack_integer(out, units.y);
     pack_integer(out, units.z);
+}
+
+void pack_int3(buffer *out, terrane_int3 vector) {
+    pack_integer(out, vector.x);
+    pack_integer(out, vector.y);
+    pack_integer(out, vector.z);
 }
 
 void pack_column(buffer *out, terrane_column column) {

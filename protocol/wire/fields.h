@@ -25,16 +25,18 @@ bool fields_flag(field_reader *in);
 int64_t fields_integer(field_reader *in, int64_t min, int64_t max);
 uint16_t fields_uint16(field_reader *in);
 slice fields_binary(field_reader *in);
-terrane_value fields_value(field_reader *in);                 /* The caller frees it. */
-char *fields_text(field_reader *in, size_t max_bytes);        /* The caller frees it. NULL on failure. */
-terrane_position fields_position(field_reader *in);           /* Three elements: x, y and z in units. */
-terrane_column fields_column(field_reader *in);               /* Two elements. */
-terrane_tile fields_tile(field_reader *in);                   /* Three elements: level, x and z. */
-buffer fields_compressed(field_reader *in, size_t max_bytes); /* Two elements: the size, and a zstd frame. */
+terrane_value fields_value(field_reader *in);                         /* The caller frees it. */
+char *fields_text(field_reader *in, size_t max_bytes);                /* The caller frees it. NULL on failure. */
+terrane_position fields_position(field_reader *in);                   /* Three elements: x, y and z in units. */
+terrane_int3 fields_int3(field_reader *in, int64_t min, int64_t max); /* Three elements. */
+terrane_column fields_column(field_reader *in);                       /* Two elements. */
+terrane_tile fields_tile(field_reader *in);                           /* Three elements: level, x and z. */
+buffer fields_compressed(field_reader *in, size_t max_bytes);         /* Two elements: the size, and a zstd frame. */
 
 char *unpack_text_copy(const msgpack_object *item, size_t max_bytes); /* NULL unless it is sound text that fits. */
 
 void pack_position(buffer *out, terrane_position position);
+void pack_int3(buffer *out, terrane_int3 vector);
 void pack_column(buffer *out, terrane_column column);
 void pack_tile(buffer *out, terrane_tile tile);
 void pack_compressed(buffer *out, slice data);

@@ -23,6 +23,7 @@ typedef enum {
 #define WIRE_MAX_SLOTS 4096                        /* Movers in one cell. */
 #define WIRE_MAX_NEAR_RADIUS_M 768                 /* Of level 0, so that a snapshot can name each cell in one byte. */
 #define WIRE_MAX_RADIUS_TILES 64                   /* Of any level, in its own tiles. */
+#define WIRE_VIEW_TIME_ONE 256                     /* One tick of a view time. */
 #define WIRE_LAST_REFUSAL 127                      /* Higher reasons are a client's own. */
 #define WIRE_SLOT_REST_TICKS (2 * TERRANE_TICK_HZ) /* Before a freed slot is given again. */
 
@@ -70,6 +71,7 @@ typedef struct {
     terrane_position position; /* Inside the world's edge. */
     terrane_rotation rotation;
     terrane_value arguments;
+    int64_t view_time; /* The moment that the player saw of the others, in 256ths of a tick. 0 for the present. */
 } wire_act;
 
 void wire_encode_hello(buffer *out, const wire_hello *hello);
@@ -114,10 +116,13 @@ typedef struct {
     uint64_t tick;
     uint32_t last_input; /* The last that was applied, or 0. */
     uint8_t teleports;   /* Counts, and wraps, each time that something other than an input moves or turns it. */
-    terrane_body body;
+    terrane_body body;   /* Of the vehicle if there is one, or else the player's. */
+    terrane_id vehicle;  /* What its inputs move in its place, or 0. */
+    bool passenger;      /* Its inputs move nothing. */
+    uint8_t waiting;     /* Inputs that have come too early to be applied. */
 } wire_own_state;
 
-/* Sent at the join, when the move def changes, and after a teleport. */
+/* Sent at the join, when the move def or what is steered changes, and after a teleport. */
 typedef struct {
     wire_own_state state;
     terrane_move_def move;
@@ -157,6 +162,7 @@ typedef struct {
     bool moving;   /* Snapshots after `tick` give its position under `slot`. */
     uint16_t slot; /* In the cell that holds `position`. */
     uint64_t tick; /* At which `position` holds. */
+    terrane_attachment parent;
 } wire_object;
 
 void wire_encode_welcome(buffer *out, const wire_welcome *welcome);

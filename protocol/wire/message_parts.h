@@ -6,9 +6,16 @@
 #include "wire/fields.h"
 #include "wire/message.h"
 
-#define OWN_STATE_FIELDS 7
+#define OWN_STATE_FIELDS 8
 
 void own_state_encode(buffer *out, const wire_own_state *state);
+void own_state_decode(field_reader *in, wire_own_state *state);
+void self_decode(field_reader *in, wire_self *self);
+
+/* A kind's lists of shapes. */
+void shape_lists_encode(buffer *out, const terrane_kind *kind);
+bool shape_lists_decode(const msgpack_object *item, terrane_kind *kind);
+void shape_lists_free(const terrane_kind *kind);
 
 void welcome_decode(field_reader *in, wire_welcome *welcome);
 

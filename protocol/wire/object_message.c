@@ -5,13 +5,24 @@
 #include "wire/message_parts.h"
 
 /* A row stops after the last of these that it needs. */
-enum { ROW_PLAIN = 7, ROW_WITH_PROPS = 8, ROW_WITH_NAME = 9, ROW_WITH_TILT = 11, ROW_WITH_SLOT = 13 };
+enum {
+    ROW_PLAIN = 7,
+    ROW_WITH_PROPS = 8,
+    ROW_WITH_NAME = 9,
+    ROW_WITH_TILT = 11,
+    ROW_WITH_SLOT = 13,
+    ROW_WITH_PARENT = 14
+};
 
+#define MAX_OFFSET_UNITS (TERRANE_MAX_REACH_M * TERRANE_UNITS_PER_M)
 #define ARRAY_HEADER_MAX_BYTES 5
 /* A chunk ends with the row that passes this, so the largest row still fits. */
 #define CHUNK_FILL_BYTES (WIRE_MAX_CHUNK_BYTES - WIRE_MAX_OBJECT_BYTES - ARRAY_HEADER_MAX_BYTES)
 
 static size_t row_length(const wire_object *thing) {
+    if (thing->parent.id != 0) {
+        return ROW_WITH_PARENT;
+    }
     if (thing->moving) {
         return ROW_WITH_SLOT;
     }
@@ -49,8 +60,14 @@ static void encode_row_tail(buffer *out, const wire_object *thing, size_t length
         pack_integer(out, thing->rotation.roll);
     }
     if (length >= ROW_WITH_SLOT) {
-        pack_integer(out, thing->slot);
-        pack_integer(out, (int64_t)thing->tick);
+        pack_value(out, thing->moving ? terrane_integer(thing->slot) : terrane_nil());
+        pack_value(out, thing->moving ? terrane_integer((int64_t)thing->tick) : terrane_nil());
+    }
+    if (length >= ROW_WITH_PARENT) {
+        pack_array(out, 5);
+        pack_integer(out, (int64_t)thing->parent.id);
+        pack_int3(out, thing->parent.offset);
+        pack_integer(out, thing->parent.yaw);
     }
 }
 
@@ -117,6 +134,14 @@ static bool decode_props(const msgpack_object *item, wire_object *thing) {
     return in.ok;
 }
 
+static bool decode_parent(const msgpack_object *item, terrane_attachment *parent) {
+    field_reader in = fields_of(item);
+    parent->id = (terrane_id)fields_integer(&in, 1, INT64_MAX);
+    parent->offset = fields_int3(&in, -MAX_OFFSET_UNITS, MAX_OFFSET_UNITS);
+    parent->yaw = fields_uint16(&in);
+    return in.ok;
+}
+
 static void decode_row_tail(field_reader *in, wire_object *thing) {
     if (!fields_skip_absent(in)) {
         fields_check(in, decode_props(fields_next(in), thing));
@@ -130,6 +155,11 @@ static void decode_row_tail(field_reader *in, wire_object *thing) {
     if (thing->moving) {
         thing->slot = (uint16_t)fields_integer(in, 0, WIRE_MAX_SLOTS - 1);
         thing->tick = (uint64_t)fields_integer(in, 0, INT64_MAX);
+    } else {
+        fields_next(in);
+    }
+    if (!fields_skip_absent(in)) {
+        fields_check(in, decode_parent(fields_next(in), &thing->parent));
     }
 }
 

@@ -6,8 +6,6 @@
 #include "wire/message_parts.h"
 #include "wire/snapshot.h"
 
-#define MAX_SPEED_UNITS (TERRANE_MAX_SPEED_M_PER_S * TERRANE_UNITS_PER_M / TERRANE_TICK_HZ)
-
 void wire_encode_refuse(buffer *out, const wire_refuse *refuse) {
     pack_message(out, WIRE_REFUSE, 2);
     pack_integer(out, refuse->reason);
@@ -32,43 +30,8 @@ static void decode_clock(field_reader *in, wire_clock *clock) {
     clock->step_us = fields_integer(in, 0, INT64_MAX);
 }
 
-void own_state_encode(buffer *out, const wire_own_state *state) {
-    pack_integer(out, (int64_t)state->tick);
-    pack_integer(out, state->last_input);
-    pack_integer(out, state->teleports);
-    pack_position(out, state->body.position);
-    pack_integer(out, state->body.yaw);
-}
-
-static void decode_own_state(field_reader *in, wire_own_state *state) {
-    state->tick = (uint64_t)fields_integer(in, 0, INT64_MAX);
-    state->last_input = (uint32_t)fields_integer(in, 0, UINT32_MAX);
-    state->teleports = (uint8_t)fields_integer(in, 0, UINT8_MAX);
-    state->body.position = fields_position(in);
-    state->body.yaw = fields_uint16(in);
-}
-
-void wire_encode_self(buffer *out, const wire_self *self) {
-    pack_message(out, WIRE_SELF, OWN_STATE_FIELDS + 1);
-    own_state_encode(out, &self->state);
-    pack_map(out, 2);
-    pack_text(out, "speed");
-    pack_integer(out, self->move.speed_units);
-    pack_text(out, "ghost");
-    pack_flag(out, self->move.ghost);
-}
-
-static void decode_self(field_reader *in, wire_self *self) {
-    decode_own_state(in, &self->state);
-    const msgpack_object *move = fields_next(in);
-    int64_t speed_units = 0;
-    fields_check(in, unpack_integer(unpack_key(move, "speed"), 0, MAX_SPEED_UNITS, &speed_units) &&
-                         unpack_flag(unpack_key(move, "ghost"), &self->move.ghost));
-    self->move.speed_units = (int32_t)speed_units;
-}
-
 static void decode_snapshot(field_reader *in, wire_snapshot *snapshot) {
-    decode_own_state(in, &snapshot->state);
+    own_state_decode(in, &snapshot->state);
     snapshot->movers = fields_binary(in);
     fields_check(in, snapshot_read(snapshot, NULL, NULL));
 }
@@ -145,7 +108,7 @@ static void decode_by_type(field_reader *in, wire_server_message *message) {
         decode_clock(in, &message->as.clock);
         break;
     case WIRE_SELF:
-        decode_self(in, &message->as.self);
+        self_decode(in, &message->as.self);
         break;
     case WIRE_REPLY:
         decode_reply(in, &message->as.reply);

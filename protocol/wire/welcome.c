@@ -25,14 +25,25 @@ static void encode_prop(buffer *out, const terrane_prop *prop) {
     }
 }
 
+static void encode_colliders(buffer *out, const terrane_kind *kind) {
+    pack_array(out, 3);
+    pack_flag(out, kind->blocks);
+    pack_value(out, kind->collider_prop != NULL ? terrane_integer(kind->collider_prop->number) : terrane_nil());
+    shape_lists_encode(out, kind);
+}
+
 static void encode_kind(buffer *out, const terrane_kind *kind) {
-    pack_map(out, 2);
+    pack_map(out, kind->collider_count > 0 ? 3 : 2);
     pack_text(out, "name");
     pack_text(out, kind->name);
     pack_text(out, "props");
     pack_array(out, kind->prop_count);
     for (uint32_t i = 0; i < kind->prop_count; i++) {
         encode_prop(out, &kind->props[i]);
+    }
+    if (kind->collider_count > 0) {
+        pack_text(out, "colliders");
+        encode_colliders(out, kind);
     }
 }
 
@@ -50,6 +61,8 @@ static void encode_extent(buffer *out, const terrane_world *world) {
     pack_integer(out, world->bounds.max_z);
     pack_text(out, "sea_level");
     pack_integer(out, world->sea_level_units);
+    pack_text(out, "reach");
+    pack_integer(out, world->collider_reach_units);
 }
 
 void wire_encode_welcome(buffer *out, const wire_welcome *welcome) {
@@ -58,7 +71,7 @@ void wire_encode_welcome(buffer *out, const wire_welcome *welcome) {
     bytes_write_big(content_version, world->content_version, sizeof content_version);
     pack_message(out, WIRE_WELCOME, 2);
     pack_integer(out, TERRANE_PROTOCOL_VERSION);
-    pack_map(out, 9);
+    pack_map(out, 10);
     pack_text(out, "server");
     pack_text(out, world->server_version);
     pack_text(out, "world");
@@ -109,6 +122,21 @@ static bool decode_prop(const msgpack_object *map, int64_t lowest_number, terran
     return rate == NULL || decode_rate(rate, prop);
 }
 
+static bool decode_colliders(const msgpack_object *item, terrane_kind *kind) {
+    field_reader in = fields_of(item);
+    kind->blocks = fields_flag(&in);
+    if (!fields_skip_absent(&in)) {
+        const int64_t number = fields_integer(&in, 0, WIRE_MAX_PROPS - 1);
+        for (uint32_t i = 0; i < kind->prop_count; i++) {
+            if (kind->props[i].number == number) {
+                kind->collider_prop = &kind->props[i];
+            }
+        }
+        fields_check(&in, kind->collider_prop != NULL);
+    }
+    return in.ok && shape_lists_decode(fields_next(&in), kind);
+}
+
 static bool decode_kind(const msgpack_object *map, terrane_kind *kind) {
     kind->name = unpack_text_copy(unpack_key(map, "name"), TERRANE_MAX_NAME_BYTES);
     field_reader in = fields_of(unpack_key(map, "props"));
@@ -121,7 +149,8 @@ static bool decode_kind(const msgpack_object *map, terrane_kind *kind) {
     for (uint32_t i = 0; i < kind->prop_count && in.ok; i++) {
         fields_check(&in, decode_prop(fields_next(&in), i == 0 ? 0 : props[i - 1].number + 1, &props[i]));
     }
-    return in.ok;
+    const msgpack_object *colliders = unpack_key(map, "colliders");
+    return in.ok && (colliders == NULL || decode_colliders(colliders, kind));
 }
 
 static bool decode_kinds(const msgpack_object *item, terrane_world *world) {
@@ -147,7 +176,10 @@ static bool decode_extent(const msgpack_object *map, terrane_world *world) {
     world->bounds.max_x = fields_integer(&bounds, world->bounds.min_x, FIELDS_EDGE_UNITS);
     world->bounds.max_z = fields_integer(&bounds, world->bounds.min_z, FIELDS_EDGE_UNITS);
     return radii.ok && bounds.ok &&
-           unpack_integer(unpack_key(map, "sea_level"), INT64_MIN, INT64_MAX, &world->sea_level_units);
+           unpack_integer(unpack_key(map, "sea_level"), -FIELDS_EDGE_UNITS, FIELDS_EDGE_UNITS,
+                          &world->sea_level_units) &&
+           unpack_integer(unpack_key(map, "reach"), 0, TERRANE_MAX_REACH_M * TERRANE_UNITS_PER_M,
+                          &world->collider_reach_units);
 }
 
 static bool decode_content_version(const msgpack_object *item, terrane_world *world) {
@@ -183,6 +215,7 @@ static void free_kind(const terrane_kind *kind) {
         terrane_value_free(&prop.rate.min);
         terrane_value_free(&prop.rate.max);
     }
+    shape_lists_free(kind);
     free((void *)kind->props);
     free((void *)kind->name);
 }

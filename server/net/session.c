@@ -6,6 +6,8 @@
 #include "account.h"
 #include "log.h"
 
+static_assert(WIRE_VIEW_TIME_ONE == TICK_TIME_ONE, "view times are passed on as they come");
+
 struct session {
     session_host *host;
     transport_peer peer;
@@ -128,7 +130,8 @@ static void take_act(session *client, const wire_act *act) {
                                  .target = act->target,
                                  .has_pose = act->has_pose,
                                  .at = {.position = act->position, .rotation = act->rotation},
-                                 .arguments = act->arguments};
+                                 .arguments = act->arguments,
+                                 .view_time = act->view_time};
     if (!player_act(client->who, act->request, &action)) {
         session_end(client, TERRANE_REASON_MALFORMED, "too many actions are waiting for their replies");
     }

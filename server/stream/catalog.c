@@ -9,7 +9,11 @@ static terrane_value_type value_type_of(prop_type type) {
 }
 
 static terrane_kind describe_kind(const kind *of, terrane_prop *props_out, prop_audiences *audiences_out) {
-    uint32_t count = 0;
+    terrane_kind described = {.name = of->name,
+                              .props = props_out,
+                              .colliders = of->colliders,
+                              .collider_count = of->collider_count,
+                              .blocks = of->collider_count > 0 && of->body == NULL && of->route == NULL};
     for (uint32_t i = 0; i < of->prop_count; i++) {
         const prop *declared = &of->props[i];
         if (declared->seen_by == SEEN_BY_SERVER) {
@@ -18,14 +22,17 @@ static terrane_kind describe_kind(const kind *of, terrane_prop *props_out, prop_
         const bool restricted = declared->seen_by != SEEN_BY_ALL;
         *(restricted ? &audiences_out->restricted : &audiences_out->open) |= UINT32_C(1) << i;
         audiences_out->listed |= (uint32_t)(declared->seen_by == SEEN_BY_LISTED) << i;
-        props_out[count++] = (terrane_prop){.name = declared->name,
-                                            .number = i,
-                                            .type = value_type_of(declared->type),
-                                            .restricted = restricted,
-                                            .initial = restricted ? terrane_nil() : declared->initial,
-                                            .rate = declared->rate};
+        if (declared == of->collider_prop) {
+            described.collider_prop = &props_out[described.prop_count];
+        }
+        props_out[described.prop_count++] = (terrane_prop){.name = declared->name,
+                                                           .number = i,
+                                                           .type = value_type_of(declared->type),
+                                                           .restricted = restricted,
+                                                           .initial = restricted ? terrane_nil() : declared->initial,
+                                                           .rate = declared->rate};
     }
-    return (terrane_kind){.name = of->name, .props = props_out, .prop_count = count};
+    return described;
 }
 
 catalog catalog_create(const content *base) {
@@ -51,6 +58,7 @@ catalog catalog_create(const content *base) {
                         .radius_m = {settings->radius_m[0], settings->radius_m[1], settings->radius_m[2]},
                         .bounds = settings->bounds,
                         .sea_level_units = settings->sea_level_units,
+                        .collider_reach_units = settings->collider_reach_units,
                         .kinds = known.kinds,
                         .kind_count = kind_count};
     return known;
@@ -94,6 +102,7 @@ wire_object catalog_describe(const catalog *known, const object *thing, uint32_t
         }
     }
     const pose at = object_pose(thing);
+    const attachment parent = object_parent(thing);
     return (wire_object){.id = object_id(thing),
                          .kind = of->index,
                          .position = at.position,
@@ -101,5 +110,6 @@ wire_object catalog_describe(const catalog *known, const object *thing, uint32_t
                          .scale = object_scale(thing),
                          .name = object_name(thing),
                          .props = props_out,
-                         .prop_count = count};
+                         .prop_count = count,
+                         .parent = {parent.id, parent.offset, parent.yaw}};
 }

@@ -45,9 +45,10 @@ static void stop_moving(stream *s, mover *moving) {
     free(moving);
 }
 
+/* An object that was placed is sent as one at rest, so that no client draws it on its way there. */
 bool movers_follow(stream *s, const world_change *change, feed *cell) {
     mover *moving = id_map_get(&s->movers, object_id(change->thing));
-    if (moving && moving->cell == cell) {
+    if (moving && moving->cell == cell && !change->placed) {
         moving->thing = change->thing;
         if (change->stepped) {
             moving->stepped_tick = s->clock.tick;
@@ -57,7 +58,7 @@ bool movers_follow(stream *s, const world_change *change, feed *cell) {
     if (moving) {
         stop_moving(s, moving);
     }
-    if (cell && change->stepped) {
+    if (cell && change->stepped && !change->placed) {
         start_moving(s, change->thing, cell);
     }
     return change->stepped;

@@ -109,9 +109,18 @@ static void follow_clock(stream *s) {
     }
 }
 
+static wire_own_state own_state_of(const stream *s, const player_view *view) {
+    return (wire_own_state){.tick = s->clock.tick,
+                            .last_input = view->last_input,
+                            .body = view->body,
+                            .vehicle = view->steered && view->steered != view->thing ? object_id(view->steered) : 0,
+                            .passenger = !view->steered,
+                            .waiting = (uint8_t)view->waiting_inputs};
+}
+
 static void welcome(stream *s, viewer *v) {
     const player_view view = player_get_view(v->who);
-    v->own = (wire_own_state){.tick = s->clock.tick, .last_input = view.last_input, .body = view.body};
+    v->own = own_state_of(s, &view);
     v->move = view.move;
     v->welcomed = true;
 
@@ -142,14 +151,22 @@ static void follow_heading(viewer *v, const player_view *view, uint64_t tick) {
     }
 }
 
+static bool moves_alike(const terrane_move_def *a, const terrane_move_def *b) {
+    return a->speed_units == b->speed_units && a->swim_speed_units == b->swim_speed_units &&
+           a->jump_speed_units == b->jump_speed_units && a->gravity_units == b->gravity_units &&
+           a->radius_units == b->radius_units && a->height_units == b->height_units && a->step_units == b->step_units &&
+           a->draft_units == b->draft_units && a->slope_units == b->slope_units && a->flying == b->flying &&
+           a->ghost == b->ghost;
+}
+
 static void follow_player(stream *s, viewer *v) {
     const player_view view = player_get_view(v->who);
+    wire_own_state own = own_state_of(s, &view);
+    v->teleported |= own.vehicle != v->own.vehicle || own.passenger != v->own.passenger;
+    own.teleports = (uint8_t)(v->own.teleports + v->teleported);
     follow_heading(v, &view, s->clock.tick);
-    v->own = (wire_own_state){.tick = s->clock.tick,
-                              .last_input = view.last_input,
-                              .teleports = (uint8_t)(v->own.teleports + v->teleported),
-                              .body = view.body};
-    if (v->teleported || view.move.speed_units != v->move.speed_units || view.move.ghost != v->move.ghost) {
+    v->own = own;
+    if (v->teleported || !moves_alike(&view.move, &v->move)) {
         v->move = view.move;
         v->teleported = false;
         send_self(s, v);

@@ -44,7 +44,8 @@ player_view player_get_view(const player *who) {
                          .steered = steered,
                          .body = bodies_get(shown),
                          .move = move_def_for(who, shown),
-                         .last_input = who->last_applied};
+                         .last_input = who->last_applied,
+                         .waiting_inputs = (uint32_t)who->input_count};
 }
 
 static void apply_inputs(world *w, player *who, object *steered, const terrane_move_def *move) {

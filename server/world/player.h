@@ -44,6 +44,7 @@ typedef struct {
     terrane_body body;     /* Of what it steers, or else its own. */
     terrane_move_def move;
     uint32_t last_input; /* The last that moved the body. */
+    uint32_t waiting_inputs;
 } player_view;
 
 player_view player_get_view(const player *who);

@@ -96,15 +96,21 @@ int64_t terrane_client_world_time_us(const terrane_client *client);      /* At t
 
 typedef struct {
     terrane_id id;
-    terrane_body predicted; /* After every input so far. Draw this one. */
-    terrane_body confirmed; /* As the server last had it. */
-    terrane_move_def move;
-    uint32_t pending_inputs; /* Those between the two. */
+    terrane_body predicted;    /* After every input so far. */
+    terrane_body confirmed;    /* As the server last had it. */
+    uint32_t pending_inputs;   /* Those between the two. */
+    terrane_id steered;        /* What its inputs move: itself, the vehicle that it drives, or 0 for a passenger. */
+    terrane_body steered_body; /* Predicted. A passenger's own. */
+    terrane_move_def move;     /* Of that body. */
 } terrane_player;
 
 terrane_player terrane_client_player(const terrane_client *client); /* All zero before the first login. */
 
-/* Sends one tick's input and predicts its effect. Call it TERRANE_TICK_HZ times a second, or not at all to stand still.
+/* How often to call terrane_client_move before the next update: mostly 0 or 1, and at most 5. This keeps to the
+ * server's pace, so inputs do not pile up. Those that are not sent lapse. */
+uint32_t terrane_client_inputs_due(const terrane_client *client);
+
+/* Sends one tick's input and predicts its effect. Half a second after the last, the server moves the body by itself.
  * NOT_READY unless playing; BUSY while TERRANE_MAX_PENDING_INPUTS are pending. */
 terrane_status terrane_client_move(terrane_client *client, terrane_input input);
 
@@ -117,7 +123,8 @@ typedef struct {
     bool has_pose;
 } terrane_action;
 
-/* Asks the world's rules to do something, at most once whatever the network does. `request_out` may be NULL.
+/* Asks the world's rules to do something, at most once whatever the network does. It carries the moment that
+ * terrane_client_pose shows, to which rules can rewind. `request_out` may be NULL.
  * NOT_READY unless playing; BUSY while TERRANE_MAX_PENDING_REQUESTS are unanswered; INVALID for a bad name or value;
  * RANGE if it takes more than 1,100 bytes or lies outside the world. */
 terrane_status terrane_client_act(terrane_client *client, const terrane_action *action, uint32_t *request_out);
@@ -135,6 +142,20 @@ const terrane_object *terrane_client_nearest(const terrane_client *client, const
 
 /* Its value at the present world time. Nil if `object` is NULL or has no such prop, or this player may not see it. */
 terrane_value terrane_client_prop(const terrane_client *client, const terrane_object *object, const char *name);
+
+terrane_attachment terrane_client_parent(const terrane_object *object);
+
+typedef struct {
+    terrane_position position;
+    terrane_rotation rotation;
+} terrane_pose;
+
+/* Where to draw an object at the time of the latest update. The player, and a vehicle that it drives, are between their
+ * last two predicted ticks. Other movers are about two ticks in the past, and more if they are far away. */
+terrane_pose terrane_client_pose(const terrane_client *client, const terrane_object *object);
+
+/* The ground and the still obstacles in view, as the player is predicted among them. For terrane_scene_ray. */
+terrane_scene terrane_client_scene(const terrane_client *client);
 
 /* Tiles. These know only of tiles that have arrived whole. */
 
@@ -155,7 +176,7 @@ typedef struct {
     uint64_t bytes_sent, bytes_received, messages_sent, messages_received;
     uint64_t ground_bytes, cell_bytes; /* Parts of bytes_received. */
     uint64_t snapshots, mover_updates, mover_bytes;
-    uint64_t corrections; /* Times that the server's position was not the predicted one, teleports aside. */
+    uint64_t corrections; /* Times that the server's position after an input was not the predicted one. */
     uint64_t rebases, reconnects;
 } terrane_client_stats;
 

@@ -43,7 +43,18 @@ typedef struct {
     const char *name;
     const terrane_prop *props; /* Without those that only the server sees. */
     uint32_t prop_count;
+    const terrane_shape_list *colliders;
+    uint32_t collider_count;
+    const terrane_prop *collider_prop; /* Selects among the lists. One of `props`, or NULL. */
+    bool blocks;                       /* Its objects are in the way of bodies, unless they have a parent. */
 } terrane_kind;
+
+/* How an object hangs on another, in that one's frame. */
+typedef struct {
+    terrane_id id; /* Of the parent, or 0. */
+    terrane_int3 offset;
+    uint16_t yaw;
+} terrane_attachment;
 
 typedef struct {
     const char *name;
@@ -52,6 +63,7 @@ typedef struct {
     int32_t radius_m[TERRANE_LEVELS]; /* As granted to this client. */
     terrane_bounds bounds;
     int64_t sea_level_units;
+    int64_t collider_reach_units; /* As in terrane_scene. */
     const terrane_kind *kinds;
     uint32_t kind_count;
 } terrane_world;
