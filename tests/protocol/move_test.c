@@ -20,13 +20,15 @@ static const terrane_ground *field_ground(void *context, terrane_column column) 
 }
 
 static terrane_scene scene_of(field *land) {
-    return (terrane_scene){land, field_ground, {-WORLD_EDGE, -WORLD_EDGE, WORLD_EDGE, WORLD_EDGE}};
+    return (terrane_scene){
+        .context = land, .ground = field_ground, .bounds = {-WORLD_EDGE, -WORLD_EDGE, WORLD_EDGE, WORLD_EDGE}};
 }
 
 static terrane_vector step_from(terrane_position from, field *land, int32_t speed_units, terrane_input input) {
     const terrane_scene scene = scene_of(land);
     terrane_body body = {.position = from};
-    assert_int_equal(terrane_move(&body, &(terrane_move_def){.speed_units = speed_units}, input, &scene), TERRANE_OK);
+    assert_int_equal(terrane_move(&body, &(terrane_move_def){.speed_units = speed_units, .ghost = true}, input, &scene),
+                     TERRANE_OK);
     assert_int_equal(body.yaw, input.yaw);
     return terrane_position_subtract(body.position, from);
 }
@@ -39,7 +41,8 @@ static int32_t two_metres_down(const void *context, int64_t x_m, int64_t z_m) {
 static void a_long_step_is_shortened_and_ends_on_the_ground(void **state) {
     (void)state;
     field land = {.heights = two_metres_down};
-    const terrane_vector step = step_from(place_at(0, 0), &land, 500, (terrane_input){-3000, 4000, 77});
+    const terrane_vector step =
+        step_from(place_at(0, 0), &land, 500, (terrane_input){.x_units = -3000, .z_units = 4000, .yaw = 77});
     assert_int_equal(step.x, -300);
     assert_int_equal(step.y, -2 * METRE);
     assert_int_equal(step.z, 400);
@@ -56,8 +59,8 @@ static void no_direction_is_faster_than_the_speed_or_than_its_opposite(void **st
         const int32_t speed = (int32_t)testing_between(&random, 0, 60 * METRE >> testing_between(&random, 0, 20));
         const int32_t x = (int32_t)testing_between(&random, -reach, reach);
         const int32_t z = (int32_t)testing_between(&random, -reach, reach);
-        const terrane_vector there = step_from(centre, &land, speed, (terrane_input){x, z, 0});
-        const terrane_vector back = step_from(centre, &land, speed, (terrane_input){-x, -z, 0});
+        const terrane_vector there = step_from(centre, &land, speed, (terrane_input){.x_units = x, .z_units = z});
+        const terrane_vector back = step_from(centre, &land, speed, (terrane_input){.x_units = -x, .z_units = -z});
         assert_true(there.x == -back.x && there.z == -back.z);
         const terrane_vector level = {there.x, 0, there.z};
         assert_true(terrane_vector_within(level, speed));
@@ -79,9 +82,10 @@ static void a_body_waits_unchanged_for_missing_ground(void **state) {
     (void)state;
     terrane_scene scene = scene_of(NULL);
     scene.ground = no_ground;
-    terrane_body body = {place_at(5, 6), 7};
-    const terrane_move_def def = {.speed_units = 100};
-    assert_int_equal(terrane_move(&body, &def, (terrane_input){10, 10, 99}, &scene), TERRANE_ERR_NOT_READY);
+    terrane_body body = {.position = place_at(5, 6), .yaw = 7};
+    const terrane_move_def def = {.speed_units = 100, .ghost = true};
+    assert_int_equal(terrane_move(&body, &def, (terrane_input){.x_units = 10, .z_units = 10, .yaw = 99}, &scene),
+                     TERRANE_ERR_NOT_READY);
     assert_true(terrane_position_equal(body.position, place_at(5, 6)));
     assert_int_equal(body.yaw, 7);
 }
@@ -106,7 +110,7 @@ static void replay(json_t *vector, json_t *bounds, field *land) {
     const char *name = NULL;
     json_t *from = NULL, *to = NULL;
     terrane_input input = {0};
-    terrane_move_def def = {0};
+    terrane_move_def def = {.ghost = true};
     int yaw = 0;
     assert_int_equal(json_unpack(vector, "{s:s, s:o, s:[ii], s:i, s:i, s:o, s?o !}", "name", &name, "from", &from,
                                  "step", &input.x_units, &input.z_units, "yaw", &yaw, "speed", &def.speed_units, "to",
@@ -114,9 +118,9 @@ static void replay(json_t *vector, json_t *bounds, field *land) {
                      0);
     input.yaw = (uint16_t)yaw;
     const terrane_scene scene = {
-        land,
-        field_ground,
-        {integer_at(bounds, 0), integer_at(bounds, 1), integer_at(bounds, 2), integer_at(bounds, 3)}};
+        .context = land,
+        .ground = field_ground,
+        .bounds = {integer_at(bounds, 0), integer_at(bounds, 1), integer_at(bounds, 2), integer_at(bounds, 3)}};
     terrane_body body = {.position = position_of(from)};
     assert_int_equal(terrane_move(&body, &def, input, &scene), TERRANE_OK);
     if (!terrane_position_equal(body.position, position_of(to)) || body.yaw != yaw) {

@@ -44,10 +44,11 @@ typedef struct {
     const terrane_shape_list *shapes;
 } terrane_collider;
 
-/* A vector turned about +y. Attachments and shapes are placed by this one function. */
+/* A vector, of 32 bits on each axis, turned about +y. Attachments and shapes are placed by this one function. */
 terrane_vector terrane_vector_turn(terrane_vector vector, uint16_t yaw);
 
-/* The colliders whose position is in one column, arranged for quick search. Their order changes no result. */
+/* The colliders whose position is in one column, arranged for quick search. Their order changes no result. They
+ * are copied, but their shape lists must outlive it. */
 typedef struct terrane_obstacles terrane_obstacles;
 terrane_obstacles *terrane_obstacles_create(terrane_column column, const terrane_collider *colliders, size_t count);
 void terrane_obstacles_destroy(terrane_obstacles *obstacles); /* Accepts NULL. */
@@ -81,6 +82,8 @@ typedef struct {
  * which it starts. NOT_READY if the scene lacks a column, RANGE if it is longer than TERRANE_MAX_RAY_M. */
 terrane_status terrane_scene_ray(const terrane_scene *scene, terrane_position from, terrane_position to,
                                  terrane_id ignore, terrane_hit *hit_out);
+
+/* The same for one collider. A ray that is too long meets nothing. */
 terrane_hit terrane_collider_ray(const terrane_collider *collider, terrane_position from, terrane_position to);
 
 /* An upright cylinder, as a body is. Its radius and height are at most TERRANE_MAX_REACH_M. */
@@ -89,7 +92,8 @@ typedef struct {
     int32_t radius_units, height_units;
 } terrane_volume;
 
-/* Whether they share more than a surface, by the same test as the mover's. The hit is a point near both. */
+/* Whether they share more than a surface, by the same test as the mover's. The hit is a point near both. Only
+ * the volume's axis meets the ground, so one that stands on a slope does not overlap it. */
 terrane_hit terrane_collider_overlap(const terrane_collider *collider, terrane_volume volume);
 terrane_status terrane_ground_overlap(const terrane_scene *scene, terrane_volume volume, terrane_hit *hit_out);
 
