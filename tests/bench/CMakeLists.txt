@@ -1,0 +1,15 @@
+# Each NAME_bench.c is one program, which `./dev bench` runs. They are built with the tests, so that they keep
+# compiling, but ctest does not know them. The folder's other C files are shared by all.
+file(GLOB benches CONFIGURE_DEPENDS *_bench.c)
+file(GLOB shared CONFIGURE_DEPENDS *.c)
+list(FILTER shared EXCLUDE REGEX "_bench\\.c$")
+
+add_library(bench_shared STATIC ${shared})
+target_link_libraries(bench_shared PUBLIC process_fixtures)
+
+foreach(source ${benches})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source})
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench-bin)
+    target_link_libraries(${name} PRIVATE bench_shared)
+endforeach()
