@@ -22,11 +22,11 @@ terrane.on_action("build", { position = true, reach = 24 }, function(player, _, 
     if not costs[kind] then
         terrane.refuse("you can build one of: " .. table.concat(buildings, ", "))
     end
-    land.need_right(player, request.position, kind == "claim" and land.claim_radius_m or 0)
+    land.need_right(player, request.position)
     items.remove(player.inventory, costs[kind])
     local built = terrane.spawn(kind, request.position, { owner = player.id }, request.rotation)
     if kind == "claim" then
-        built:set_timer("upkeep", land.upkeep_every_s)
+        land.stake(built)
     end
     return built.id
 end)

@@ -1,5 +1,5 @@
 -- A claim keeps others from building on its land, for as long as a chest there pays its upkeep.
--- building.lua sets the first timer. Timers run whether or not anyone is near, and may reach unloaded chests.
+-- land.stake sets the first timer. Timers run whether or not anyone is near, and may reach unloaded chests.
 
 local items = require("lib.items")
 local land = require("lib.land")

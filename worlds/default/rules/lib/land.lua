@@ -8,13 +8,21 @@ land.upkeep_every_s = 3600
 ---Refuses if someone else's claim covers the place.
 ---@param player terrane.Object
 ---@param place terrane.Place
----@param margin_m? number How far to stay from a claim's edge as well.
-function land.need_right(player, place, margin_m)
-    for _, claim in ipairs(terrane.near(place, land.claim_radius_m + (margin_m or 0), "claim")) do
+function land.need_right(player, place)
+    for _, claim in ipairs(terrane.near(place, land.claim_radius_m, "claim")) do
         if claim.owner ~= player.id then
             terrane.refuse("someone else has claimed this land")
         end
     end
+end
+
+---Claims never overlap, so no two draw on one chest, and it does not matter whose timer runs first.
+---@param claim terrane.Object One that was just spawned.
+function land.stake(claim)
+    if #terrane.near(claim, 2 * land.claim_radius_m, "claim") > 1 then
+        terrane.refuse("it would overlap another claim")
+    end
+    claim:set_timer("upkeep", land.upkeep_every_s)
 end
 
 return land
