@@ -1,7 +1,9 @@
 #include "harness.h"
 
 #include <stdio.h>
+#include <string.h>
 
+#include "default_world.h"
 #include "log.h"
 
 #define STEP_US (TERRANE_TICK_US / HARNESS_STEPS_PER_TICK)
@@ -35,13 +37,26 @@ static void assert_no_mistake(problem_list *mistakes) {
     array_free(mistakes);
 }
 
+static void copy_default_world(const testing_path *folder) {
+    for (size_t i = 0; i < default_world_file_count; i++) {
+        const default_world_file *file = &default_world_files[i];
+        char *text = memory_zeroed(file->bytes.size + 1, 1);
+        memcpy(text, file->bytes.data, file->bytes.size);
+        testing_write_file(folder, file->name, text);
+        free(text);
+    }
+}
+
 harness *harness_create(harness_def def) {
     log_redirect(show_trouble, NULL);
     harness *rig = memory_zeroed(1, sizeof(*rig));
     rig->def = def;
     if (def.world_lua) {
         rig->folder = testing_make_folder();
-        testing_write_file(&rig->folder, "world.lua", def.world_lua);
+        if (def.extends_default) {
+            copy_default_world(&rig->folder);
+        }
+        testing_write_file(&rig->folder, def.extends_default ? "kinds/main.lua" : "world.lua", def.world_lua);
         if (def.rules_lua) {
             testing_write_file(&rig->folder, "rules/main.lua", def.rules_lua);
         }
@@ -55,6 +70,14 @@ harness *harness_create(harness_def def) {
     return rig;
 }
 
+void harness_set_time_scale(harness *rig, int time_scale) {
+    rig->def.time_scale = time_scale;
+}
+
+static int64_t world_step_us(int time_scale) {
+    return time_scale == HARNESS_TIME_STANDS_STILL ? 0 : (int64_t)TERRANE_TICK_US * (time_scale ? time_scale : 1);
+}
+
 void harness_start(harness *rig) {
     assert_null(rig->server);
     problem_list mistakes = {0};
@@ -64,7 +87,7 @@ void harness_start(harness *rig) {
                           .scripts = rig->scripts,
                           .storage = fake_disk_interface(rig->storage),
                           .packets = fake_network_transport(rig->network),
-                          .step_us = TERRANE_TICK_US,
+                          .step_us = world_step_us(rig->def.time_scale),
                           .wall_us = rig->steps * STEP_US,
                           .max_players = rig->def.max_players ? rig->def.max_players : NET_MAX_PLAYERS,
                           .all_movers = rig->def.all_movers};

@@ -9,6 +9,7 @@
 #include "testing.h"
 
 #define HARNESS_STEPS_PER_TICK 5
+#define HARNESS_TIME_STANDS_STILL (-1) /* As a time scale. */
 
 typedef struct harness harness;
 
@@ -18,6 +19,8 @@ typedef struct {
     const char *rules_lua; /* For such a world. May be NULL. */
     uint32_t max_players;  /* 0 for as many as a server can have. */
     bool all_movers;
+    bool extends_default; /* The two texts are further files in a copy of the default world. */
+    int time_scale;       /* 0 for 1. */
 } harness_def;
 
 harness *harness_create(harness_def def);
@@ -40,6 +43,8 @@ void harness_wait_step(harness *rig, int steps_waited, const char *condition);
 void harness_crash(harness *rig); /* As kill -9 does: what is not durable is lost. */
 void harness_stop(harness *rig);  /* As SIGTERM does. */
 void harness_start(harness *rig); /* Again, on the same disk. */
+
+void harness_set_time_scale(harness *rig, int time_scale); /* From the next start on. */
 
 /* Each runs an admin line and waits for its reply, which lasts until the next. The second asserts that it is ok. */
 __attribute__((format(printf, 2, 3))) const json_t *harness_try_admin(harness *rig, const char *format, ...);
