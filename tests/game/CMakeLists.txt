@@ -1,0 +1,1 @@
+terrane_tests(USES terrane_harness)
