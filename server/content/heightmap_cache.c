@@ -5,7 +5,8 @@
 
 #include "support/integer.h"
 
-#define FINE_BITS 8 /* Curves are worked out in 256ths of a height step. */
+#define FINE_BITS 8           /* Curves are worked out in 256ths of a height step. */
+#define STALE_AFTER_USES 4096 /* Several rows of a tile's ground. */
 
 /* A place on an axis, from one sample toward the next. */
 typedef struct {
@@ -29,14 +30,16 @@ static size_t slot_for(const heightmap_cache *cache, const heightmap_file *file,
     if (holds(&cache->tiles[cache->latest], file, x, z)) {
         return cache->latest;
     }
-    size_t oldest = 0;
-    for (size_t i = 0; i < HEIGHTMAP_CACHED_TILES; i++) {
+    size_t oldest = 0, i = 0;
+    for (; i < HEIGHTMAP_CACHED_TILES && cache->tiles[i].last_use > 0; i++) {
         if (holds(&cache->tiles[i], file, x, z)) {
             return i;
         }
         oldest = cache->tiles[i].last_use < cache->tiles[oldest].last_use ? i : oldest;
     }
-    return oldest;
+    /* A slot takes memory only once it has been written, so a stale one goes before a new one. */
+    const bool stale = cache->uses - cache->tiles[oldest].last_use > STALE_AFTER_USES;
+    return stale || i == HEIGHTMAP_CACHED_TILES ? oldest : i;
 }
 
 static int64_t fine_sample(sampler *from, int32_t column, int32_t row) {

@@ -7,7 +7,7 @@
 #include "heightmap_file.h"
 #include "noise.h"
 
-#define HEIGHTMAP_CACHED_TILES 32 /* 512 kB. */
+#define HEIGHTMAP_CACHED_TILES 32 /* At most 512 kB. */
 
 typedef struct {
     const heightmap_file *file; /* NULL while it holds nothing. */

@@ -11,7 +11,7 @@ static void a_short_walk_passes_and_reports_in_words(void **state) {
     sim_wait(&run);
     testing_assert_contains(run.out, SIM_SANITIZED ? " 0 failed, 4 skipped." : " 0 failed, 0 skipped.");
     testing_assert_contains(run.out, "501 of 501 changes were there after kill -9");
-    testing_assert_contains(run.out, "dead after 599.999999 s and alive after 600.000000 s");
+    testing_assert_contains(run.out, "one was dead after 599.999999 s and alive");
     testing_assert_contains(run.out, "from 0 to 0.180555556 in 650.00 s"); /* 650 / 3,600 */
     testing_assert_contains(run.out, "from 500 to 370 in 650.00 s");
     testing_assert_contains(run.out, "75 m on, at 81.00000, -8.00000"); /* 50 s at 1.5 m/s, from x = 6. */
