@@ -95,15 +95,17 @@ void live_forget(lua_State *lua, const object *thing) {
 }
 
 void live_write_back(lua_State *lua) {
-    const rulebook *book = rulebook_of(lua);
+    rulebook *book = rulebook_of(lua);
     for (size_t i = 0; i < book->live.count; i++) {
         const live_table *place = &book->live.items[i];
         if ((place->thing && object_is_destroyed(place->thing)) || !push_held(lua, i)) {
             continue;
         }
+        book->storing = place;
         if (!convert_matches(lua, -1, stored_value(book->tx, place))) {
             store(lua, place, lua_gettop(lua));
         }
+        book->storing = NULL;
         lua_pop(lua, 1);
     }
 }

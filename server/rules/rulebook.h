@@ -52,6 +52,7 @@ typedef struct {
     int depth;    /* Of handlers inside handlers. */
     bool refused; /* By the rules, as opposed to the world. */
     ARRAY(live_table) live;
+    const live_table *storing; /* The one that is being written back, if any. */
     ARRAY(problem) log_lines;
     object_list found;
     terrane_value *value_pool; /* VALUE_MAX_BYTES of them, since each takes a byte or more. */

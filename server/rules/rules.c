@@ -103,9 +103,23 @@ static void refuse_for_failure(rules *game, txn *tx) {
     txn_refuse(tx, "the game's rules failed; the server's log says why");
 }
 
+/* A table that was changed in place is checked after the handler's last line, so no line shows which it was. */
+static problem blame_table(const live_table *place, const char *message) {
+    const int first_size = (int)strcspn(message, "\n");
+    problem why;
+    if (place->thing) {
+        problem_set(&why, "cannot store %s.%s: %.*s", object_kind(place->thing)->name, place->declared->name,
+                    first_size, message);
+    } else {
+        problem_set(&why, "cannot store the world-wide value '%s': %.*s", place->key, first_size, message);
+    }
+    return why;
+}
+
 static void report_failure(rules *game, const call *what, const char *message) {
+    const live_table *storing = game->book->storing;
     if (is_worth_logging(++what->run->failures)) {
-        log_failure(what, message);
+        log_failure(what, storing ? blame_table(storing, message).text : message);
     }
     refuse_for_failure(game, game->book->tx);
 }
@@ -128,6 +142,7 @@ static void begin_outermost(rulebook *book, txn *tx, const call *what) {
 static void end_outermost(rules *game, const call *what) {
     rulebook *book = game->book;
     problem why;
+    book->storing = NULL;
     if (!vm_restore_locals(&book->machine, &why) && txn_is_running(book->tx)) {
         report_failure(game, what, why.text);
     }

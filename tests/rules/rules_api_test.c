@@ -165,6 +165,8 @@ static void a_list_changed_in_place_is_stored(void **state) {
     assert_string_equal(rig_run(r, look), expected);
 
     rig_assert_fails(r, "", "for i = 1, 9 do table.insert(terrane.find('box').items, i) end", "items");
+    rig_assert_fails(r, "", "table.insert(terrane.find('box').items, player)", ".items: an object cannot be stored");
+    rig_assert_fails(r, "", "terrane.get('tally').n = 0 / 0", "cannot store the world-wide value 'tally': a number");
     assert_string_equal(rig_run(r, look), expected);
     rig_run(r, "local box = terrane.find('box') box.items[1].count = 4 box:reset()");
     assert_int_equal(world_get_stats(r->w).stored.diffs, 0);
