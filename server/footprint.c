@@ -27,17 +27,17 @@ void footprint_configure(void) {
 #endif
 }
 
-/* Not the wall clock: on a busy machine, one wait for the processor would put the next trim off by seconds. */
-static uint64_t thread_cpu_ns(void) {
+uint64_t footprint_thread_cpu_ns(void) {
     struct timespec used;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
     return (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
 }
 
+/* Not the wall clock: on a busy machine, one wait for the processor would put the next trim off by seconds. */
 uint64_t footprint_trim(void) {
-    const uint64_t started_ns = thread_cpu_ns();
+    const uint64_t started_ns = footprint_thread_cpu_ns();
     allocator_trim();
-    const uint64_t period_ms = (thread_cpu_ns() - started_ns) * TRIM_TIME_SHARE / 1000000;
+    const uint64_t period_ms = (footprint_thread_cpu_ns() - started_ns) * TRIM_TIME_SHARE / 1000000;
     return (uint64_t)integer_clamp((int64_t)period_ms, MIN_TRIM_PERIOD_MS, MAX_TRIM_PERIOD_MS);
 }
 

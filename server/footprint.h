@@ -14,6 +14,7 @@ typedef struct {
     int64_t mapped_bytes; /* Pages of the program and the data file, which the kernel can take back. */
 } footprint;
 
-footprint footprint_measure(void); /* Zeros without /proc. */
+footprint footprint_measure(void);      /* Zeros without /proc. */
+uint64_t footprint_thread_cpu_ns(void); /* The processor time that the calling thread has used. */
 
 #endif

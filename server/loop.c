@@ -38,6 +38,7 @@ static void on_tick(uv_timer_t *timer) {
     tick_times_add(&events->times, ended_ns - started_ns);
 
     events->tick_due_ns += TICK_NS;
+    events->late_ticks += ended_ns > events->tick_due_ns;
     cap_catch_up(events, ended_ns);
     /* Never 0 ms: libuv would run late ticks back to back, and starve the sockets. */
     const uint64_t wait_ns = events->tick_due_ns > ended_ns ? events->tick_due_ns - ended_ns : 0;
@@ -54,6 +55,20 @@ static void on_receive(uv_timer_t *timer) {
 static void on_poll(uv_check_t *check) {
     const loop *events = check->loop->data;
     game_poll(events->server);
+}
+
+static void note_turn(stall_meter *meter, uint64_t now_ns) {
+    if (meter->last_ns != 0 && now_ns > meter->last_ns + meter->longest_ns) {
+        meter->longest_ns = now_ns - meter->last_ns;
+    }
+    meter->last_ns = now_ns;
+}
+
+/* Both clocks, since the difference tells a server that had too much to do from one that was kept waiting. */
+static void on_turn(uv_prepare_t *prepare) {
+    loop *events = prepare->loop->data;
+    note_turn(&events->busy, uv_hrtime() - uv_metrics_idle_time(&events->uv));
+    note_turn(&events->cpu, footprint_thread_cpu_ns());
 }
 
 static void on_trim(uv_timer_t *timer) {
@@ -75,6 +90,7 @@ const char *loop_run_until_signal(loop *events, game *server, store *storage) {
     uv_timer_start(&events->tick, on_tick, 0, 0);
     uv_timer_start(&events->receive, on_receive, RECEIVE_PERIOD_MS, RECEIVE_PERIOD_MS);
     uv_check_start(&events->poll, on_poll);
+    uv_prepare_start(&events->turn, on_turn);
     uv_timer_start(&events->trim, on_trim, 0, 0);
     while (events->signal_number == 0) {
         uv_run(&events->uv, UV_RUN_ONCE);
@@ -100,10 +116,12 @@ bool loop_open(loop *events, problem *why) {
         return problem_set(why, "cannot start the event loop: %s", uv_strerror(status));
     }
     events->uv.data = events;
+    uv_loop_configure(&events->uv, UV_METRICS_IDLE_TIME);
     uv_timer_init(&events->uv, &events->tick);
     uv_timer_init(&events->uv, &events->receive);
     uv_timer_init(&events->uv, &events->trim);
     uv_check_init(&events->uv, &events->poll);
+    uv_prepare_init(&events->uv, &events->turn);
     uv_signal_init(&events->uv, &events->terminate);
     uv_signal_init(&events->uv, &events->interrupt);
     uv_signal_start(&events->terminate, on_signal, SIGTERM);
@@ -126,6 +144,7 @@ void loop_close(loop *events) {
     uv_close((uv_handle_t *)&events->receive, NULL);
     uv_close((uv_handle_t *)&events->trim, NULL);
     uv_close((uv_handle_t *)&events->poll, NULL);
+    uv_close((uv_handle_t *)&events->turn, NULL);
     close_signal(&events->terminate);
     close_signal(&events->interrupt);
     uv_run(&events->uv, UV_RUN_DEFAULT);

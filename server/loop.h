@@ -8,6 +8,11 @@
 #include "store.h"
 #include "tick_times.h"
 
+/* The most that a clock has moved in one turn of the loop, which is from one look at the sockets to the next. */
+typedef struct {
+    uint64_t last_ns, longest_ns;
+} stall_meter;
+
 typedef struct {
     uv_loop_t uv;
     game *server;
@@ -15,10 +20,13 @@ typedef struct {
 
     uv_timer_t tick, receive, trim;
     uv_check_t poll;
+    uv_prepare_t turn;
     uv_signal_t terminate, interrupt;
 
     uint64_t tick_due_ns, next_warning_ns;
     tick_times times;
+    uint64_t late_ticks; /* That ended after the next was due. */
+    stall_meter busy, cpu;
     int signal_number; /* The first that asked for a stop, or 0. */
 } loop;
 

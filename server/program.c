@@ -21,6 +21,11 @@ typedef struct {
     admin_socket *listener;
 } program;
 
+static json_t *describe_stall(stall_meter meter) {
+    const uint64_t longest_us = meter.longest_ns / 1000;
+    return json_real((double)longest_us / 1000);
+}
+
 static void describe(void *context, json_t *status) {
     const program *p = context;
     const tick_summary ticks = tick_times_summarize(&p->events.times);
@@ -29,6 +34,9 @@ static void describe(void *context, json_t *status) {
     json_object_set_new(status, "http", json_null());
     json_object_set_new(status, "tick_ms",
                         json_pack("{s:f, s:f, s:f}", "p50", ticks.p50_ms, "p99", ticks.p99_ms, "max", ticks.max_ms));
+    json_object_set_new(status, "late_ticks", json_integer((json_int_t)p->events.late_ticks));
+    json_object_set_new(status, "longest_stall_ms", describe_stall(p->events.busy));
+    json_object_set_new(status, "longest_stall_cpu_ms", describe_stall(p->events.cpu));
     json_object_set_new(status, "version", json_string(TERRANE_VERSION));
     json_object_set_new(status, "pid", json_integer(getpid()));
     json_object_set_new(status, "rss_anon_bytes", json_integer(memory.anon_bytes));
