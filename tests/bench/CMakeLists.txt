@@ -6,6 +6,7 @@ list(FILTER shared EXCLUDE REGEX "_bench\\.c$")
 
 add_library(bench_shared STATIC ${shared})
 target_link_libraries(bench_shared PUBLIC process_fixtures)
+target_include_directories(bench_shared PUBLIC ../process)
 
 foreach(source ${benches})
     get_filename_component(name ${source} NAME_WE)
