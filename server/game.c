@@ -15,12 +15,8 @@ static void describe(void *context, json_t *status) {
 }
 
 static bool reload(void *context, const script_list *scripts, problem_list *mistakes) {
-    game *server = context;
-    if (!rules_reload(server->def.scripts, scripts, mistakes)) {
-        return false;
-    }
-    world_retry_parked(server->w);
-    return true;
+    const game *server = context;
+    return rules_reload(server->def.scripts, scripts, mistakes);
 }
 
 game *game_create(const game_def *def, problem *why) {
