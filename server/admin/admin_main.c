@@ -9,14 +9,17 @@
 #include "json_line.h"
 
 #define EXIT_USAGE 2
+#define DEFAULT_TIMEOUT_S 600
+#define MAX_TIMEOUT_S 1000000
 
-static const char introduction[] = "Usage: terrane-admin [--admin SOCKET] [--json] COMMAND...\n"
+static const char introduction[] = "Usage: terrane-admin [--admin SOCKET] [--json] [--timeout SECS] COMMAND...\n"
                                    "Inspect and change the world of a running terrane-server.\n"
                                    "\n"
                                    "Options:\n"
                                    "  --admin SOCKET  The server's admin socket. Default: $TERRANE_ADMIN, else\n"
                                    "                  admin.sock in $TERRANE_DATA, else data/admin.sock.\n"
                                    "  --json          Print the reply as one JSON object.\n"
+                                   "  --timeout SECS  How long to wait for the reply; 0 for no limit. Default: 600.\n"
                                    "  --help          Show this, or with a COMMAND, explain it.\n"
                                    "  --version       Show the version.\n"
                                    "\n"
@@ -34,13 +37,14 @@ static const char conclusion[] = "\n"
 
 typedef struct {
     const char *socket_path;
+    double timeout_s;
     bool json, help, version;
     ARRAY(const char *) words;
     problem mistake; /* Empty if there is none. Reading goes on after one, to see a later --json. */
 } options;
 
 static void reject_option(options *chosen, const char *word) {
-    static const char *const known[] = {"--admin", "--json", "--help", "--version"};
+    static const char *const known[] = {"--admin", "--json", "--timeout", "--help", "--version"};
     suggestion search = {.misspelt = word};
     for (size_t i = 0; i < COUNT_OF(known); i++) {
         suggestion_consider(&search, known[i]);
@@ -49,9 +53,17 @@ static void reject_option(options *chosen, const char *word) {
     problem_suggest(&chosen->mistake, &search);
 }
 
+static void read_timeout(options *chosen, const char *text) {
+    char *end;
+    chosen->timeout_s = strtod(text, &end);
+    if (end == text || *end != '\0' || !(chosen->timeout_s >= 0 && chosen->timeout_s <= MAX_TIMEOUT_S)) {
+        problem_set(&chosen->mistake, "--timeout needs a number of seconds up to %d, or 0 for no limit", MAX_TIMEOUT_S);
+    }
+}
+
 /* Not getopt, which would take -40 for an option. */
 static options read_options(char **words) {
-    options chosen = {0};
+    options chosen = {.timeout_s = DEFAULT_TIMEOUT_S};
     bool options_ended = false;
     for (; *words; words++) {
         const char *word = *words;
@@ -65,6 +77,10 @@ static options read_options(char **words) {
             chosen.help = true;
         } else if (strcmp(word, "--version") == 0) {
             chosen.version = true;
+        } else if (strncmp(word, "--timeout=", strlen("--timeout=")) == 0) {
+            read_timeout(&chosen, word + strlen("--timeout="));
+        } else if (strcmp(word, "--timeout") == 0) {
+            read_timeout(&chosen, words[1] && strncmp(words[1], "--", 2) != 0 ? *++words : "");
         } else if (strncmp(word, "--admin=", strlen("--admin=")) == 0) {
             chosen.socket_path = word + strlen("--admin=");
         } else if (strcmp(word, "--admin") != 0) {
@@ -99,8 +115,8 @@ static const char *environment(const char *name, const char *otherwise) {
 static json_t *ask_server(const options *chosen, slice line) {
     char in_data_folder[PATH_MAX];
     snprintf(in_data_folder, sizeof in_data_folder, "%s/admin.sock", environment("TERRANE_DATA", "data"));
-    return exchange_line(chosen->socket_path ? chosen->socket_path : environment("TERRANE_ADMIN", in_data_folder),
-                         line);
+    return exchange_line(chosen->socket_path ? chosen->socket_path : environment("TERRANE_ADMIN", in_data_folder), line,
+                         chosen->timeout_s);
 }
 
 static void print_json(const json_t *reply) {

@@ -2,10 +2,12 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "rig.h"
+#include "socket_file.h"
 
 typedef struct {
     int status;
@@ -65,6 +67,24 @@ static void the_socket_comes_from_the_flag_or_the_environment(void **state) {
     assert_int_equal(run_with(r, NULL, ARGV("status", "--admin=admin.sock")).status, 0);
     assert_int_equal(run_with(r, "TERRANE_DATA=.", ARGV("status")).status, 0);
     assert_fails(run_with(r, NULL, ARGV("status")), 1, "cannot reach a server at data/admin.sock");
+}
+
+static void a_server_that_never_answers_is_given_up_on(void **state) {
+    rig *r = *state;
+    struct sockaddr_un address;
+    problem why;
+    assert_true(socket_file_address(testing_join(&r->folder, "frozen.sock").text, &address, &why));
+    const int frozen = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    assert_int_equal(bind(frozen, (const struct sockaddr *)&address, sizeof address), 0);
+    assert_int_equal(listen(frozen, 0), 0); /* The first connection fills its backlog. */
+    assert_fails(RUN(r, "--admin", "frozen.sock", "--timeout", "0.05", "destroy", "1"), 1, "outcome is unknown");
+    assert_fails(RUN(r, "--admin", "frozen.sock", "--timeout=0.05", "destroy", "1"), 1, "was not sent");
+    close(frozen);
+
+    assert_int_equal(RUN(r, "--timeout", "0", "status").status, 0);
+    assert_fails(RUN(r, "status", "--timeout"), 2, "--timeout needs");
+    assert_fails(RUN(r, "--timeout", "-1", "status"), 2, "--timeout needs");
+    assert_fails(RUN(r, "--timeout=nan", "status"), 2, "--timeout needs");
 }
 
 static void wrong_usage_exits_2_and_a_refusal_exits_1(void **state) {
@@ -133,6 +153,7 @@ static void text_cannot_steer_the_terminal(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         rig_test(the_socket_comes_from_the_flag_or_the_environment),
+        rig_test(a_server_that_never_answers_is_given_up_on),
         rig_test(wrong_usage_exits_2_and_a_refusal_exits_1),
         rig_test(with_json_stdout_is_one_object_whatever_happens),
         rig_test(help_and_version_need_no_server),
