@@ -96,7 +96,8 @@ static void update_index(world *w, const object *thing, const object_state *befo
         }
     }
     for (size_t i = 0; i < new_keys.count; i++) {
-        if (!index_keys_contain(&old_keys, new_keys.items[i])) {
+        /* While the index is being completed, the old entry may be missing, and the object may evade the scan. */
+        if (w->reindex != NULL || !index_keys_contain(&old_keys, new_keys.items[i])) {
             ledger_put(&w->book, DISK_INDEX, record_key_of_pair(new_keys.items[i], thing->base.id), (slice){0});
             questions_index_grew(w, new_keys.items[i], thing->base.id);
         }

@@ -108,6 +108,7 @@ bool header_load(world *w, problem *why) {
     if (reader.failed) {
         return problem_set(why, "the data folder cannot be used: %s", cause.text);
     }
+    const bool is_new_world = w->reserved_built == 0;
     w->next_built = w->reserved_built;
     w->reserved_built += ID_BLOCK;
 
@@ -115,6 +116,7 @@ bool header_load(world *w, problem *why) {
     w->scratch.size = 0;
     names_pack(&w->names, &w->scratch);
     ledger_put(&w->book, DISK_META, text_key("names"), buffer_slice(&w->scratch));
+    reindex_begin(w, is_new_world);
     return true;
 }
 

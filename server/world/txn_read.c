@@ -229,6 +229,9 @@ bool txn_index_page(txn *tx, uint64_t index_key, terrane_id after_id, size_t lim
 }
 
 bool txn_lookup(txn *tx, const char *prop_name, terrane_value value, object_list *out) {
+    if (tx->w->reindex != NULL) {
+        return txn_refuse(tx, "the index is incomplete; the server's log says why");
+    }
     object_list listed = {0};
     terrane_id next = 0;
     if (txn_index_page(tx, index_key_of_prop(prop_name, value), 0, TXN_MAX_LOOKUP + 1, &listed, &next) &&

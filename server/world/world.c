@@ -55,6 +55,7 @@ void world_destroy(world *w) {
     accounts_free(w);
     timers_free(w);
     sweep_destroy(w->sweep);
+    reindex_free(w);
     cells_free(&w->cells);
     forget_events(w);
     shared_values_free(&w->values);
@@ -111,7 +112,7 @@ static void finish_advances(world *w) {
 
 static void run_jobs(world *w) {
     /* The first batch reserves the ids that jobs may hand out. */
-    if (!ledger_is_durable(&w->book, 1) && ledger_failure(&w->book) == NULL) {
+    if ((!ledger_is_durable(&w->book, 1) || reindex_step(w)) && ledger_failure(&w->book) == NULL) {
         return;
     }
     jobs_run(w);

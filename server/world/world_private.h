@@ -48,6 +48,7 @@ struct world {
     ARRAY(struct timer_run *) timer_runs;
     uint64_t timers_run;
     struct sweep *sweep;
+    struct reindex *reindex; /* NULL once the index is complete. */
     ARRAY(time_advance) advances;
 };
 
@@ -84,6 +85,11 @@ struct sweep *sweep_create(world *w);
 void sweep_destroy(struct sweep *slow);
 void sweep_step(struct sweep *slow, int64_t needed_until_us);
 int64_t sweep_done_until_us(const struct sweep *slow);
+
+/* reindex.c: indexing what was stored before its prop was indexed */
+void reindex_begin(world *w, bool is_new_world);
+bool reindex_step(world *w); /* Whether jobs should wait for it. */
+void reindex_free(world *w);
 
 /* travellers.c */
 typedef struct {
