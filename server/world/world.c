@@ -125,6 +125,10 @@ void world_poll(world *w) {
     ledger_poll(&w->book);
     run_jobs(w);
     jobs_answer(w);
+    /* An answer may submit the next job of a series, and nothing else would wake the loop for it. */
+    if (w->jobs.commands.first != NULL) {
+        run_jobs(w);
+    }
 }
 
 void world_begin_tick(world *w) {
