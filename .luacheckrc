@@ -3,6 +3,7 @@ max_line_length = 120
 exclude_files = { "build" }
 
 files["**/world.lua"] = { read_globals = { "world", "terrain", "kind", "scatter", "place" } }
+files["tests/bench/*/kinds.lua"] = { read_globals = { "kind" } }
 
 files["**/rules/**/*.lua"] = {
     read_globals = {
