@@ -26,3 +26,17 @@ files["worlds/annotations"] = {
     globals = { "terrane", "world", "terrain", "kind", "scatter", "place" },
     unused = false,
 }
+files["client-sim/annotations"] = { globals = { "bot" }, unused = false }
+
+files["**/bots/**/*.lua"] = {
+    read_globals = {
+        bot = {
+            fields = {
+                "index", "count", "account", "find", "object", "walk_to", "act", "begin", "wait", "receive", "sync",
+                "expect", "reconnect", "admin", "now", "elapsed", "log",
+                player = { other_fields = true },
+            },
+        },
+    },
+    not_globals = { "coroutine", "debug" },
+}

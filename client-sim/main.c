@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "options.h"
+#include "run_command.h"
 #include "support/allocator.h"
 #include "support/memory.h"
 #include "walk_command.h"
@@ -12,6 +13,7 @@ static const struct {
     int (*run)(int argc, char **argv); /* argv[0] is the command's name. Returns the exit status. */
 } commands[] = {
     {"walk", "Walk far out and home again, and verify what the client saw.", walk_command},
+    {"run", "Play a Lua script with one bot or many.", run_command},
 };
 
 static void print_help(FILE *out) {
@@ -19,7 +21,9 @@ static void print_help(FILE *out) {
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         fprintf(out, "  %-8s%s\n", commands[i].name, commands[i].summary);
     }
-    fputs("\nExamples:\n  terrane-sim walk --km 100\n  terrane-sim walk --help\n", out);
+    fputs("\nExamples:\n  terrane-sim walk --km 100\n  terrane-sim walk --help\n"
+          "  terrane-sim run client-sim/bots/trader.lua --bots 20\n",
+          out);
 }
 
 int main(int argc, char **argv) {

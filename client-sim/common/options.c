@@ -89,6 +89,9 @@ bool options_parse(const option_table *table, int argc, char **argv, int *exit_s
             return false;
         }
     }
+    if (table->operand && optind < argc) {
+        *table->operand = argv[optind++];
+    }
     if (optind < argc) {
         options_refuse("unexpected argument '%s'; see terrane-sim %s --help", argv[optind], argv[0]);
         return false;

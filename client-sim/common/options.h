@@ -21,6 +21,7 @@ typedef struct {
     const char *usage, *description, *examples;
     const option_row *rows;
     size_t row_count;
+    const char **operand; /* Where the one word that is no option goes. NULL if the command takes none. */
 } option_table;
 
 /* False if the command should end now with `exit_status_out`: after --help, --version or one line on wrong usage. */

@@ -22,7 +22,7 @@ typedef struct {
 } path;
 
 const char *target_def_mistake(const target_def *def) {
-    if (def->address && !def->admin_path) {
+    if (def->address && !def->admin_path && !def->admin_is_optional) {
         return "--server needs --admin, the path of that server's admin socket";
     }
     if (def->admin_path && !def->address) {
@@ -148,7 +148,7 @@ bool target_open(target *server, const target_def *def, failure *why) {
         return scratch_create(&server->folder, why) && start_server(server, why);
     }
     snprintf(server->address, sizeof server->address, "%s", def->address);
-    return admin_link_open(&server->admin, def->admin_path, why);
+    return !def->admin_path || admin_link_open(&server->admin, def->admin_path, why);
 }
 
 bool target_crash_and_restart(target *server, failure *why) {

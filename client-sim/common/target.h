@@ -9,6 +9,7 @@ typedef struct {
     const char *address, *admin_path; /* Of a running server. Without them, one is started. */
     const char *world;                /* For a server of its own. NULL for the built-in world. */
     bool time_stands_still;           /* For a server of its own. */
+    bool admin_is_optional;           /* For a running server. Without a path, its admin link stays closed. */
 } target_def;
 
 typedef struct {
