@@ -3,6 +3,7 @@ max_line_length = 120
 exclude_files = { "build" }
 
 files["**/world.lua"] = { read_globals = { "world", "terrain", "kind", "scatter", "place" } }
+files["tests/bench/*/kinds.lua"] = { read_globals = { "kind" } }
 
 files["**/rules/**/*.lua"] = {
     read_globals = {
@@ -24,4 +25,18 @@ files["**/rules/**/*.lua"] = {
 files["worlds/annotations"] = {
     globals = { "terrane", "world", "terrain", "kind", "scatter", "place" },
     unused = false,
+}
+files["client-sim/annotations"] = { globals = { "bot" }, unused = false }
+
+files["**/bots/**/*.lua"] = {
+    read_globals = {
+        bot = {
+            fields = {
+                "index", "count", "account", "find", "object", "walk_to", "act", "begin", "wait", "receive", "sync",
+                "expect", "reconnect", "admin", "now", "elapsed", "log",
+                player = { other_fields = true },
+            },
+        },
+    },
+    not_globals = { "coroutine", "debug" },
 }

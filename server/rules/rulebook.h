@@ -51,6 +51,7 @@ typedef struct {
     uint64_t call_number;
     int depth; /* Of handlers inside handlers. */
     ARRAY(live_table) live;
+    const live_table *storing; /* The one that is being written back, if any. */
     ARRAY(problem) log_lines;
     object_list found;
     hit_list hits;

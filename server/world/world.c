@@ -56,6 +56,7 @@ void world_destroy(world *w) {
     accounts_free(w);
     timers_free(w);
     sweep_destroy(w->sweep);
+    reindex_free(w);
     cells_free(&w->cells);
     forget_events(w);
     shared_values_free(&w->values);
@@ -112,7 +113,7 @@ static void finish_advances(world *w) {
 
 static void run_jobs(world *w) {
     /* The first batch reserves the ids that jobs may hand out. */
-    if (!ledger_is_durable(&w->book, 1) && ledger_failure(&w->book) == NULL) {
+    if ((!ledger_is_durable(&w->book, 1) || reindex_step(w)) && ledger_failure(&w->book) == NULL) {
         return;
     }
     jobs_run(w);
@@ -125,6 +126,10 @@ void world_poll(world *w) {
     ledger_poll(&w->book);
     run_jobs(w);
     jobs_answer(w);
+    /* An answer may submit the next job of a series, and nothing else would wake the loop for it. */
+    if (w->jobs.commands.first != NULL) {
+        run_jobs(w);
+    }
 }
 
 void world_begin_tick(world *w) {
