@@ -21,6 +21,7 @@ typedef enum {
     DISK_REGIONS,
     DISK_ORPHANS,
     DISK_VALUES,
+    DISK_GROUND,
     DISK_TABLE_COUNT,
 } disk_table;
 

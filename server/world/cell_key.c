@@ -9,6 +9,7 @@
 #define REGION_BIAS (COLUMN_BIAS / TERRANE_REGION_CELLS)
 #define REGION_BITS 20
 #define REGION_KEY_BYTES 5
+#define COLUMN_KEY_BYTES 6
 
 #define DISTRICT_BIT (UINT64_C(1) << 48)
 #define ACCOUNT_BIT (UINT64_C(1) << 63)
@@ -87,7 +88,7 @@ record_key record_key_prefix(cell_key key) {
         return record_key_of_number(key & ~ACCOUNT_BIT);
     }
     record_key prefix = {0};
-    append(&prefix, key & ~DISTRICT_BIT, 6);
+    append(&prefix, key & ~DISTRICT_BIT, COLUMN_KEY_BYTES);
     return prefix;
 }
 
@@ -113,6 +114,15 @@ record_key record_key_of_pair(uint64_t first, uint64_t second) {
 
 slice record_key_slice(const record_key *key) {
     return (slice){key->bytes, key->size};
+}
+
+cell_key record_key_read_column(slice key) {
+    return key.size >= COLUMN_KEY_BYTES ? bytes_read_big(key.data, COLUMN_KEY_BYTES) : CELL_NONE;
+}
+
+terrane_column column_region(terrane_column column) {
+    return (terrane_column){(int32_t)terrane_floor_div(column.x, TERRANE_REGION_CELLS),
+                            (int32_t)terrane_floor_div(column.z, TERRANE_REGION_CELLS)};
 }
 
 static int32_t clamp_region(int32_t coordinate) {

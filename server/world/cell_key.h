@@ -32,6 +32,9 @@ record_key record_key_of_number(uint64_t number);
 record_key record_key_of_pair(uint64_t first, uint64_t second);
 slice record_key_slice(const record_key *key);
 
+cell_key record_key_read_column(slice key); /* From a key that starts with one. */
+
+terrane_column column_region(terrane_column column);
 record_key region_key_of(int32_t x, int32_t z);
 bool region_key_read(slice key, int32_t *x_out, int32_t *z_out);
 

@@ -275,6 +275,7 @@ void cells_evict(cell_table *cells, cell *unused) {
     array_free(&unused->standing);
     array_free(&unused->areas);
     terrane_ground_destroy(unused->ground);
+    free(unused->works);
     terrane_obstacles_destroy(unused->obstacles);
     free(unused->damage);
     free(unused);

@@ -2,6 +2,7 @@
 #ifndef CELLS_H
 #define CELLS_H
 
+#include "earthworks.h"
 #include "schedule.h"
 #include "support/id_map.h"
 #include "world.h"
@@ -21,6 +22,7 @@ typedef struct cell {
     char *damage; /* Why it is fenced off. */
 
     terrane_ground *ground;
+    earthworks *works;            /* NULL where the ground is as the base has it. */
     terrane_obstacles *obstacles; /* NULL until a body or a ray needs them. */
     object_array owned;           /* Destroyed base objects too. */
     object_array standing;        /* In a column. */

@@ -10,13 +10,12 @@ static int64_t record_bytes(record_key key, size_t value_bytes) {
 }
 
 /* Replaces a record of `old_bytes` with the scratch buffer. Either may be empty, for no record. */
-static void replace_record(world *w, cell *owner, terrane_id id, size_t old_bytes, bool is_diff) {
-    const record_key key = record_key_of(owner->key, id);
+static void replace(world *w, cell *owner, disk_table table, record_key key, size_t old_bytes, bool is_diff) {
     const size_t new_bytes = w->scratch.size;
     if (new_bytes > 0) {
-        ledger_put(&w->book, cell_key_table(owner->key), key, buffer_slice(&w->scratch));
+        ledger_put(&w->book, table, key, buffer_slice(&w->scratch));
     } else if (old_bytes > 0) {
-        ledger_delete(&w->book, cell_key_table(owner->key), key);
+        ledger_delete(&w->book, table, key);
     } else {
         return;
     }
@@ -24,6 +23,18 @@ static void replace_record(world *w, cell *owner, terrane_id id, size_t old_byte
                  (diff_counts){.diffs = is_diff ? (new_bytes > 0) - (old_bytes > 0) : 0,
                                .diff_bytes = record_bytes(key, new_bytes) - record_bytes(key, old_bytes)});
     owner->last_batch = ledger_open_batch(&w->book);
+}
+
+static void replace_record(world *w, cell *owner, terrane_id id, size_t old_bytes, bool is_diff) {
+    replace(w, owner, cell_key_table(owner->key), record_key_of(owner->key, id), old_bytes, is_diff);
+}
+
+void filing_ground_changed(world *w, cell *column) {
+    w->scratch.size = 0;
+    earthworks_pack(column->works, &w->scratch);
+    replace(w, column, DISK_GROUND, record_key_prefix(column->key), column->works->stored_bytes, true);
+    column->works->stored_bytes = (uint32_t)w->scratch.size;
+    w->header_unsaved = true; /* So that the batch which the change names is committed, even if no sample moved. */
 }
 
 static void write_record(world *w, cell *owner, object *thing, bool keep) {
@@ -118,6 +129,7 @@ void filing_object_changed(world *w, object *thing, cell *old_owner, const objec
     }
     update_timer_entry(w, thing, before, owner != old_owner);
     update_index(w, thing, before);
+    horizon_note_change(w, thing, old_owner != NULL ? before : NULL);
 }
 
 void filing_object_returned(world *w, object *thing) {
@@ -126,6 +138,7 @@ void filing_object_returned(world *w, object *thing) {
     }
     filing_timer_entry(w, thing);
     update_index(w, thing, &(object_state){.ends_us = TIME_NEVER});
+    horizon_note_change(w, thing, NULL);
 }
 
 /* A player's record is written once, at the end of the batch, however often it changed. */

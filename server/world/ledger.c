@@ -64,9 +64,8 @@ void ledger_count(ledger *book, cell_key key, diff_counts change) {
     book->counts.diff_bytes += change.diff_bytes;
     book->counts.orphans += change.orphans;
 
-    const terrane_column corner = cell_key_corner(key);
-    const record_key region = region_key_of((int32_t)terrane_floor_div(corner.x, TERRANE_REGION_CELLS),
-                                            (int32_t)terrane_floor_div(corner.z, TERRANE_REGION_CELLS));
+    const terrane_column at = column_region(cell_key_corner(key));
+    const record_key region = region_key_of(at.x, at.z);
     const uint64_t number = bytes_read_big(region.bytes, region.size);
     region_change *sum = id_map_get(&book->region_changes, number);
     if (sum == NULL) {

@@ -18,6 +18,7 @@ typedef struct cell_load {
     part_status outcome;
     cell_contents contents;
     terrane_ground *ground;
+    earthworks *works;
     problem why;
 } cell_load;
 
@@ -30,7 +31,8 @@ static void run(disk_read *read, const disk_view *view) {
     if (load->part == CELL_GROUND) {
         const terrane_column column = cell_key_corner(load->key);
         load->ground = terrane_ground_create((terrane_tile){0, column.x, column.z});
-        sound = content_ground(load->w->base, load->ground, &load->why);
+        sound = content_ground(load->w->base, load->ground, &load->why) &&
+                earthworks_read(view, load->ground, &load->works, &load->why);
     } else {
         sound = cell_read(load->w->base, &load->w->names, view, load->key, &load->contents, &load->why);
     }
@@ -112,6 +114,7 @@ static void done(disk_read *read) {
         terrane_ground_destroy(load->ground);
     } else if (part == CELL_GROUND) {
         target->ground = load->ground;
+        target->works = load->works;
     } else {
         install_objects(w, target, &load->contents);
     }

@@ -45,6 +45,8 @@ typedef struct {
 
 bool record_split(const name_table *names, unpacker *reader, slice value, record_parts *record_out);
 
+bool record_apply_pose(const record_parts *record, cell_key key, pose *at); /* Over the base's. */
+
 /* Lays a record over a fresh object of its kind. False if it is malformed. */
 bool record_apply(const name_table *names, const record_parts *record, cell_key key, object *thing);
 

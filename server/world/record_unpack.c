@@ -31,7 +31,7 @@ static bool unpack_triple(const msgpack_object *item, int64_t min, int64_t max, 
            unpack_integer(unpack_at(item, 2), min, max, &triple_out[2]);
 }
 
-static bool apply_pose(const record_parts *record, cell_key key, pose *at) {
+bool record_apply_pose(const record_parts *record, cell_key key, pose *at) {
     int64_t triple[3];
     if (record->parts[PART_POSITION] != NULL) {
         if (!unpack_triple(record->parts[PART_POSITION], -MAX_SPAN_UNITS, MAX_SPAN_UNITS, triple)) {
@@ -147,7 +147,7 @@ bool record_apply(const name_table *names, const record_parts *record, cell_key 
     state->destroyed = record->parts[PART_DESTROYED] != NULL;
     state->newcomer = record->parts[PART_NEWCOMER] != NULL;
     const bool sound = (object_has_base(thing) || (record->parts[PART_POSITION] != NULL && !state->destroyed)) &&
-                       apply_pose(record, key, &state->rest) && apply_fields(names, record, thing) &&
+                       record_apply_pose(record, key, &state->rest) && apply_fields(names, record, thing) &&
                        apply_time(record->parts[PART_ENDS], &state->ends_us) &&
                        apply_time(record->parts[PART_SET_OUT], &state->set_out_us) &&
                        apply_timers(record->parts[PART_TIMERS], state) &&

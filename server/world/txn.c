@@ -14,7 +14,8 @@ void txn_begin(txn *tx, world *w, job *running) {
                 .now_us = job_now_us(w, running),
                 .attempt = ++w->jobs.attempts,
                 .work = WORK_PER_TXN,
-                .first_event = w->events.count};
+                .first_event = w->events.count,
+                .first_ground_change = w->ground_changes.count};
 }
 
 bool txn_is_running(const txn *tx) {
@@ -236,6 +237,7 @@ void txn_end(txn *tx) {
     for (size_t i = 0; i < tx->objects.count; i++) {
         tx->objects.items[i].thing->undo_slot = 0;
     }
+    txn_end_ground(tx, txn_is_running(tx));
     array_free(&tx->objects);
     shared_values_free(&tx->values);
 }

@@ -76,6 +76,27 @@ bool txn_set_value(txn *tx, const char *key, terrane_value value); /* Nil remove
  * timer that sets itself again cannot hold time back. */
 bool txn_set_timer(txn *tx, const object *thing, const char *name, int64_t due_us, terrane_value data);
 
+/* The ground */
+
+#define GROUND_MAX_RADIUS_M 64
+#define GROUND_MAX_CHANGE_M 256
+#define TXN_MAX_GROUND_EDITS 16
+
+typedef enum {
+    GROUND_RAISE, /* By `raise_units`, which may be negative. */
+    GROUND_LEVEL, /* To the centre's height. */
+    GROUND_RESET, /* To the base. */
+} ground_edit_type;
+
+/* It holds in full within the radius, and fades out over the blend beyond it. Objects stay where they are. */
+typedef struct {
+    ground_edit_type type;
+    terrane_position centre;
+    int64_t radius_units, blend_units, raise_units;
+} ground_edit;
+
+bool txn_edit_ground(txn *tx, const ground_edit *edit);
+
 /* Bodies */
 
 #define ATTACH_MAX_CHILDREN 64

@@ -21,6 +21,11 @@ typedef struct {
     bool removing; /* The rules are being told that it goes. */
 } object_undo;
 
+typedef struct {
+    cell *column;
+    earthworks *before;
+} ground_undo;
+
 struct txn {
     world *w;
     job *running;
@@ -33,11 +38,14 @@ struct txn {
 
     ARRAY(object_undo) objects;
     shared_values values; /* As they were, in the order of the changes. */
-    size_t first_event;
+    ARRAY(ground_undo) grounds;
+    size_t first_event, first_ground_change;
 };
 
 void txn_begin(txn *tx, world *w, job *running);
 void txn_end(txn *tx); /* Commits if it is still running and within the limits, and otherwise undoes it. */
+
+void txn_end_ground(txn *tx, bool commit);
 
 bool txn_wait(txn *tx); /* Returns false. The job must have something to wait for. */
 

@@ -59,6 +59,7 @@ void world_destroy(world *w) {
     reindex_free(w);
     cells_free(&w->cells);
     forget_events(w);
+    horizon_forget_changes(w);
     shared_values_free(&w->values);
     ledger_free(&w->book);
     names_free(&w->names);
@@ -154,6 +155,7 @@ void world_begin_tick(world *w) {
 void world_end_tick(world *w) {
     cells_forget_changes(&w->cells);
     forget_events(w);
+    horizon_forget_changes(w);
     questions_prune(w);
     loading_evict(w);
 }

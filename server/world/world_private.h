@@ -2,6 +2,7 @@
 #ifndef WORLD_PRIVATE_H
 #define WORLD_PRIVATE_H
 
+#include "horizon.h"
 #include "jobs.h"
 #include "ledger.h"
 #include "names.h"
@@ -38,6 +39,8 @@ struct world {
     cell_table cells;
     shared_values values;
     ARRAY(world_event) events;
+    ARRAY(horizon_change) horizon_changes;
+    ARRAY(ground_change) ground_changes;
     id_map accounts; /* By player id: those that have a login or unfinished commands. */
 
     job_table jobs;
@@ -70,9 +73,14 @@ void filing_object_changed(world *w, object *thing, cell *old_owner, const objec
 void filing_object_returned(world *w, object *thing); /* From among the orphans: lists it again. */
 void filing_timer_entry(world *w, const object *thing);
 void filing_player_changed(world *w, object *thing);
+void filing_ground_changed(world *w, cell *column);
 void filing_value_changed(world *w, const char *key);
 uint64_t filing_last_batch(const world *w); /* The batch after which all that has happened is durable. */
 void filing_commit(world *w);
+
+/* horizon.c */
+void horizon_note_change(world *w, const object *thing, const object_state *before); /* NULL for a new one. */
+void horizon_forget_changes(world *w);
 
 /* timers.c: running what is due in memory */
 bool timers_are_overdue(const world *w, const object *thing, const job *asker, int64_t now_us);
