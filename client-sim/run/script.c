@@ -98,6 +98,9 @@ int script_load(const script *source, lua_State *lua) {
 }
 
 bool script_check(const script *source, script_place *place_out, failure *why) {
+    if (source->text.size == 0) {
+        return fail_with(why, "%s is empty", source->path);
+    }
     lua_State *lua = luaL_newstate();
     const bool sound = load_as(source, lua, "=") == LUA_OK; /* Nameless, since Lua would shorten a long path. */
     if (!sound) {

@@ -17,6 +17,7 @@ static void a_failure_is_one_line_with_its_place_and_bot(void **state) {
         {"\nbot.expect(bot.index == 1, 'first')", "/s.lua:2: bot-2: expectation failed: first\n"},
         {"pcall(bot.expect, false)", "/s.lua:1: bot-1: expectation failed\n"},
         {"\xEF\xBB\xBF-- caf\xE9\r\n\r\nerror('oh\\nno')\r\n\x1a", "/s.lua:3: bot-1: oh no\n"},
+        {"", "/s.lua is empty\n"},
         {"\nif then", "/s.lua:2: unexpected symbol near 'then'\n"},
         {"while true do pcall(function() while true do end end) end", "/s.lua:1: bot-1: ran for 2 s without waiting"},
         {"local s = ('x'):rep(1 << 30)", "/s.lua:1: bot-1: the script needs more than 64 MiB\n"},
