@@ -77,6 +77,17 @@ bool labour_has_touched(const labour *work, terrane_id id) {
     return id_map_get(&work->touched, id) != NULL;
 }
 
+/* What the walker builds can come into view before the reply that gives its id. */
+static bool is_being_built(const labour *work, const terrane_object *object) {
+    for (const errand *sent = work->errands; sent < work->errands + COUNT_OF(work->errands); sent++) {
+        if (sent->request != 0 && sent->planned.sort == CHANGE_BUILT &&
+            terrane_position_equal(sent->planned.position, object->position)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool labour_sort_for(const labour *work, const terrane_object *object, change_sort *sort_out) {
     static const struct {
         const char *kind;
@@ -89,7 +100,7 @@ bool labour_sort_for(const labour *work, const terrane_object *object, change_so
     for (size_t i = 0; i < COUNT_OF(uses); i++) {
         if (strcmp(object->kind->name, uses[i].kind) == 0) {
             *sort_out = uses[i].sort;
-            return !labour_has_touched(work, object->id) &&
+            return !labour_has_touched(work, object->id) && !is_being_built(work, object) &&
                    sighting_value(work->worker->client, object) == uses[i].value;
         }
     }
