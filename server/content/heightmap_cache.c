@@ -5,8 +5,8 @@
 
 #include "support/integer.h"
 
-#define FINE_BITS 8           /* Curves are worked out in 256ths of a height step. */
-#define STALE_AFTER_USES 4096 /* Several rows of a tile's ground. */
+#define FINE_BITS 8        /* Curves are worked out in 256ths of a height step. */
+#define STALE_AFTER_ROWS 4 /* Workers take turns row by row, and a single point counts as a row. */
 
 /* A place on an axis, from one sample toward the next. */
 typedef struct {
@@ -38,7 +38,7 @@ static size_t slot_for(const heightmap_cache *cache, const heightmap_file *file,
         oldest = cache->tiles[i].last_use < cache->tiles[oldest].last_use ? i : oldest;
     }
     /* A slot takes memory only once it has been written, so a stale one goes before a new one. */
-    const bool stale = cache->uses - cache->tiles[oldest].last_use > STALE_AFTER_USES;
+    const bool stale = cache->rows - cache->tiles[oldest].last_row > STALE_AFTER_ROWS;
     return stale || i == HEIGHTMAP_CACHED_TILES ? oldest : i;
 }
 
@@ -55,6 +55,7 @@ static int64_t fine_sample(sampler *from, int32_t column, int32_t row) {
     }
     cache->latest = slot;
     cache->tiles[slot].last_use = ++cache->uses;
+    cache->tiles[slot].last_row = cache->rows;
     const int32_t index = row % HEIGHTMAP_TILE_SIDE * HEIGHTMAP_TILE_SIDE + column % HEIGHTMAP_TILE_SIDE;
     return (int64_t)cache->heights[slot][index] * (1 << FINE_BITS);
 }
@@ -108,6 +109,7 @@ static int64_t height_in_column(sampler *from, int32_t column, axis_point z) {
 bool heightmap_sample_row(heightmap_cache *cache, const heightmap_file *file, sample_grid grid, int32_t *heights_out,
                           problem *why) {
     sampler from = {cache, file, why, false};
+    cache->rows++;
     const axis_point z = locate(file->layout.z, grid.z_m);
     int64_t around[4] = {0};
     int32_t around_sample = -1;

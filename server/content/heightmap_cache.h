@@ -12,14 +12,14 @@
 typedef struct {
     const heightmap_file *file; /* NULL while it holds nothing. */
     int32_t x, z;
-    uint64_t last_use;
+    uint64_t last_use, last_row;
 } cached_tile;
 
 /* All zero is empty. The tile that was used longest ago makes room. */
 typedef struct {
     cached_tile tiles[HEIGHTMAP_CACHED_TILES];
     int32_t heights[HEIGHTMAP_CACHED_TILES][HEIGHTMAP_TILE_SAMPLES];
-    uint64_t uses;
+    uint64_t uses, rows;
     size_t latest;
 } heightmap_cache;
 
