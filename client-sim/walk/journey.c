@@ -48,6 +48,8 @@ static bool make_trip(walker *self, double km) {
         !walk_leg(self, 1, way.bend, way.home)) {
         return false;
     }
+    const double trip_km = (double)trail->walked_units / (1000.0 * TERRANE_UNITS_PER_M);
+    progress_show(self->meter, trip_km, trip_km, "km"); /* Rounded steps may add up to a hair less than the plan. */
     self->trip_units = 0;
     trail->trip_units = trail->walked_units;
     trail->came_home = terrane_position_equal(terrane_client_player(self->client).confirmed.position, trail->home);

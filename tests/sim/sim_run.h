@@ -7,8 +7,8 @@
 
 #include "testing.h"
 
-#define SIM_PROGRAM TESTING_BIN_DIR "/terrane-sim"
-#define SERVER_PROGRAM TESTING_BIN_DIR "/terrane-server"
+#define SIM_PROGRAM (TESTING_BIN_DIR "/terrane-sim")
+#define SERVER_PROGRAM (TESTING_BIN_DIR "/terrane-server")
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 typedef struct {

@@ -7,7 +7,8 @@
 #include "sim_run.h"
 #include "support/memory.h"
 
-#define FAULTY_SIM TESTING_BIN_DIR "/../test-bin/faulty/terrane-sim"
+#define FAULTY_SIM (TESTING_BIN_DIR "/../test-bin/faulty/terrane-sim")
+#define DEFAULT_WORLD (TESTING_SOURCE_DIR "/worlds/default")
 #define WALK "walk", "--km", "3", "--json"
 
 typedef struct {
@@ -54,7 +55,7 @@ static sim_run walk_with_planted_fault(const fault *planned) {
 
 static sim_run walk_in_edited_world(const fault *planned) {
     const testing_path world = testing_join(&planned->folder, "world"), file = testing_join(&world, "world.lua");
-    sim_run_to_success(WORDS("cp", "-r", "--no-preserve=mode", TESTING_SOURCE_DIR "/worlds/default", world.text));
+    sim_run_to_success(WORDS("cp", "-r", "--no-preserve=mode", DEFAULT_WORLD, world.text));
     sim_run_to_success(WORDS("sed", "-i", planned->world_edit, file.text));
     if (planned->rules) {
         testing_write_file(&world, "rules/fault.lua", planned->rules);

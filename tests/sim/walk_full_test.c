@@ -3,7 +3,7 @@
 
 #include "sim_run.h"
 
-#define SRTM_TILE TESTING_SOURCE_DIR "/../shared/heightmaps/N44W072.hgt"
+#define SRTM_TILE (TESTING_SOURCE_DIR "/../shared/heightmaps/N44W072.hgt")
 
 typedef struct {
     testing_path folder;
