@@ -6,7 +6,7 @@
 #include "support/memory.h"
 
 #define SMALLEST_CAPACITY 8
-/* From here on a map grows by a quarter and not by doubling: a short rise in its count is not given back at once. */
+/* From here on a map grows and shrinks in small steps, so that a passing rise in its count leaves little behind. */
 #define LARGE_CAPACITY 1024
 
 typedef struct id_map_slot {
@@ -94,7 +94,9 @@ void *id_map_remove(id_map *map, uint64_t key) {
     map->count--;
     if (map->count == 0) {
         id_map_free(map);
-    } else if (map->capacity > SMALLEST_CAPACITY && map->count < map->capacity / 8) {
+    } else if (map->capacity > LARGE_CAPACITY && map->count < map->capacity / 2) {
+        resize(map, map->capacity - map->capacity / 5);
+    } else if (map->capacity >= 2 * SMALLEST_CAPACITY && map->count < map->capacity / 8) {
         resize(map, map->capacity / 2);
     }
     return value;

@@ -6,7 +6,7 @@
 #include "support/integer.h"
 
 #define FINE_BITS 8        /* Curves are worked out in 256ths of a height step. */
-#define STALE_AFTER_ROWS 4 /* Workers take turns row by row, and a single point counts as a row. */
+#define STALE_AFTER_ROWS 2 /* Workers take turns row by row, and a single point counts as a row. */
 
 /* A place on an axis, from one sample toward the next. */
 typedef struct {
