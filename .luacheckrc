@@ -9,9 +9,9 @@ files["**/rules/**/*.lua"] = {
     read_globals = {
         terrane = {
             fields = {
-                "on_action", "on_join", "on_leave", "on_timer", "on_remove", "on_enter", "on_exit",
+                "on_action", "on_join", "on_leave", "on_timer", "on_remove", "on_enter", "on_exit", "on_think",
                 "refuse", "find", "player", "near", "lookup", "ground", "spawn", "now", "random",
-                "get", "set", "send", "send_near", "send_all", "log",
+                "get", "set", "send", "send_near", "send_all", "log", "ray", "overlap",
             },
         },
     },

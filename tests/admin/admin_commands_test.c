@@ -222,6 +222,7 @@ static void a_player_can_be_listed_sped_up_and_teleported(void **state) {
     assert_string_equal(rig_json(r, "players.0.pos.0"), "-9000.0");
     assert_string_equal(rig_json(r, "players.0.speed"), "1200.5");
     assert_string_equal(rig_json(r, "players.0.ghost"), "true");
+    rig_refused(r, "speed 42 200.5", "only a ghost can pass 200 m/s");
     rig_ok(r, "speed 42 3");
     assert_string_equal(rig_json(r, "player.ghost"), "false");
     rig_refused(r, "destroy 42", "player");

@@ -77,7 +77,8 @@ static void a_kind_holds_what_was_declared(void **state) {
     content *base = fixture_world(box_world);
     const kind *box = content_find_kind(base, "box", NULL);
     assert_true(box->index == 0 && box->area_units == METRES(4) && box->lifetime_us == 1500000);
-    assert_true(content_player_kind(base)->index == 1 && content_player_kind(base)->speed_units == METRES(0.25));
+    assert_true(content_player_kind(base)->index == 1 &&
+                content_player_kind(base)->body->move.speed_units == METRES(0.25));
 
     const prop *heat = &box->props[0], *label = &box->props[1], *level = &box->props[2], *lit = &box->props[3];
     assert_ptr_equal(kind_find_prop(box, "level", NULL), level);

@@ -165,8 +165,8 @@ static void each_sort_of_mistake_gets_one_clear_line(void **state) {
 
 static void a_flood_of_mistakes_is_cut_short(void **state) {
     (void)state;
-    const mistake_lines lines = fixture_mistakes("for i = 1, 130 do kind('k' .. i, { sped = 1 }) end");
-    testing_assert_contains(lines.text, "did you mean 'speed'?\nand 30 more mistakes");
+    const mistake_lines lines = fixture_mistakes("for i = 1, 130 do kind('k' .. i, { aera = 1 }) end");
+    testing_assert_contains(lines.text, "did you mean 'area'?\nand 30 more mistakes");
 }
 
 static void a_table_is_copied_when_it_is_declared_and_pairs_is_sorted(void **state) {
@@ -189,10 +189,10 @@ static uint64_t version_of(const char *world_lua) {
 
 static void the_version_follows_what_is_declared_and_not_how(void **state) {
     (void)state;
-    const uint64_t version = version_of("kind('a', { speed = 1, area = 2 }) kind('b')");
-    assert_int_equal(version_of("kind('b', {}) -- First.\r\nkind('a', { area = 2, speed = 1 })"), version);
-    assert_int_not_equal(version_of("kind('a', { speed = 2, area = 1 }) kind('b')"), version);
-    assert_int_not_equal(version_of("kind('b', { speed = 1, area = 2 }) kind('a')"), version);
+    const uint64_t version = version_of("kind('a', { think = 1, area = 2 }) kind('b')");
+    assert_int_equal(version_of("kind('b', {}) -- First.\r\nkind('a', { area = 2, think = 1 })"), version);
+    assert_int_not_equal(version_of("kind('a', { think = 2, area = 1 }) kind('b')"), version);
+    assert_int_not_equal(version_of("kind('b', { think = 1, area = 2 }) kind('a')"), version);
 }
 
 static void kinds_and_rules_come_from_their_folders(void **state) {
@@ -201,9 +201,9 @@ static void kinds_and_rules_come_from_their_folders(void **state) {
     mistake_lines lines = fixture_mistakes_in(&folder);
     testing_assert_contains(lines.text, "world.lua: there is no such file");
     testing_write_file(&folder, "world.lua", "place('a', { kind = 'bee', x = 0, z = 0 })");
-    testing_write_file(&folder, "kinds/bee.lua", "\nkind('bee', { sped = 1 })");
+    testing_write_file(&folder, "kinds/bee.lua", "\nkind('bee', { aera = 1 })");
     lines = fixture_mistakes_in(&folder);
-    assert_string_equal(lines.text, "kinds/bee.lua:2: kind 'bee', sped: unknown field; did you mean 'speed'?");
+    assert_string_equal(lines.text, "kinds/bee.lua:2: kind 'bee', aera: unknown field; did you mean 'area'?");
 
     testing_write_file(&folder, "kinds/bee.lua", "kind('bee')");
     testing_write_file(&folder, "kinds/._bee.lua", "left by macOS");

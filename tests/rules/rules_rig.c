@@ -15,6 +15,8 @@ static const char small_world[] =
     "kind('chest', { props = { opened = { type = 'flag' }, owner = { type = 'id', indexed = true },\n"
     "                          items = { type = 'list', max_count = 8 } } })\n"
     "kind('tree')\n"
+    "kind('dog', { body = {}, think = 1 })\n"
+    "kind('wall', { colliders = { { shape = 'box', size = { x = 4, y = 3, z = 1 } } } })\n"
     "kind('gate', { area = 3 })\n"
     "place('oak', { kind = 'tree', x = 2, z = 0 })\n"
     "place('box', { kind = 'chest', x = 3, z = -4 })\n"

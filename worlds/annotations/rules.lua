@@ -26,6 +26,10 @@
 ---@field rotation terrane.Rotation
 ---@field destroyed boolean
 ---@field online boolean True for a player between joining and leaving.
+---@field parent terrane.Object?
+---@field children terrane.Object[] By id, without players who are offline.
+---@field goal "go_to"|"follow"|"flee"|"wander"|nil
+---@field footing "ground"|"object"|"water"|"air"|nil Nil without a body.
 ---@field [string] any
 local Object = {}
 
@@ -55,6 +59,54 @@ function Object:cancel_timer(name) end
 ---@param name string
 ---@return number? seconds Nil if that timer is not set.
 function Object:time_left(name) end
+
+---What is left out is 0.
+---@class terrane.Vector
+---@field x? number
+---@field y? number
+---@field z? number
+
+---@param velocity terrane.Vector Metres a second, added to the body's own.
+function Object:push(velocity) end
+
+---@param position terrane.Place
+---@param speed? number Default: the body's own.
+function Object:go_to(position, speed) end
+
+---@param thing terrane.Object
+---@param distance? number Default 2.
+---@param speed? number
+function Object:follow(thing, distance, speed) end
+
+---@param from terrane.Place
+---@param distance? number At which the goal ends. Default 30.
+---@param speed? number
+function Object:flee(from, distance, speed) end
+
+---@param radius number
+---@param speed? number
+---@param centre? terrane.Place Default: where it is.
+function Object:wander(radius, speed, centre) end
+
+---Ends the goal.
+function Object:stop() end
+
+---@param parent terrane.Object
+---@param offset? terrane.Vector In the parent's frame.
+---@param options? { yaw: number?, drives: boolean? } With `drives`, a player's inputs move the parent.
+function Object:attach(parent, offset, options) end
+
+---Leaves it where it is.
+function Object:detach() end
+
+---@class terrane.Hit
+---@field object terrane.Object? Nil for the ground.
+---@field position terrane.Position
+---@field normal terrane.Vector Of length 1.
+
+---@class terrane.QueryOptions
+---@field ignore? terrane.Object
+---@field rewind? boolean In a player's action, what moves is met where that player saw it.
 
 ---@class terrane.ActionOptions
 ---@field target? terrane.Kinds|boolean The kinds that it acts on, or true for any.
@@ -97,6 +149,24 @@ function terrane.on_enter(kinds, handler) end
 ---@param kinds terrane.Kinds Each needs an `area` in world.lua.
 ---@param handler fun(area: terrane.Object, player: terrane.Object)
 function terrane.on_exit(kinds, handler) end
+
+---Runs only while a player is near.
+---@param kinds terrane.Kinds Each needs a `think` period in world.lua.
+---@param handler fun(thing: terrane.Object)
+function terrane.on_think(kinds, handler) end
+
+---@param from terrane.Place
+---@param to terrane.Place Up to 512 m away.
+---@param options? terrane.QueryOptions
+---@return terrane.Hit? first
+function terrane.ray(from, to, options) end
+
+---@param position terrane.Place The middle of an upright cylinder's underside.
+---@param radius number Up to 64.
+---@param height number Up to 64.
+---@param options? terrane.QueryOptions
+---@return terrane.Hit[] hits Objects by id, then the ground.
+function terrane.overlap(position, radius, height, options) end
 
 ---Ends the handler, undoes all that it did, and gives the caller this reason. It does not return.
 ---@param reason string

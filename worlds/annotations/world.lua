@@ -46,10 +46,38 @@
 ---@field stops { x: number?, z: number?, wait: number? }[] Counted from the traveller's home.
 ---@field speed? number Metres a second. Default 1.5.
 
+---A string names the number, integer or flag prop that gives the value.
+---@class terrane.Body
+---@field speed? number|string Metres a second. Default 5.
+---@field swim_speed? number|string Default 2.5. With 0 it sinks.
+---@field jump? number|string The speed at take-off.
+---@field gravity? number|string
+---@field radius? number|string Default 0.4.
+---@field height? number|string Default 1.8.
+---@field step? number|string The highest ledge that it walks up. Default 0.5.
+---@field draft? number|string How deep its underside lies when it floats.
+---@field slope? number|string The steepest that it walks up. Default 50 degrees.
+---@field flying? boolean|string
+---@field stored? boolean Whether its steps are stored.
+
+---@class terrane.Shape
+---@field shape "box"|"cylinder"|"wedge"|"cutout" A wedge rises toward -z. A cutout removes the ground.
+---@field size? { x: number, y: number, z: number } Of all but a cylinder.
+---@field radius? number Of a cylinder.
+---@field height? number Of a cylinder.
+---@field at? { x: number?, y: number?, z: number? } The middle of its underside.
+---@field yaw? number
+
+---@class terrane.ShapeChoice
+---@field by string A flag, integer or text prop, whose value chooses the list.
+---@field [boolean|integer|string] terrane.Shape[]
+
 ---@class terrane.KindDeclaration
 ---@field props? table<string, terrane.PropDeclaration>
 ---@field lifetime? number One that is spawned goes after this long.
----@field speed? number Metres a second. Default 5 for "player".
+---@field body? terrane.Body Makes it move as a character. A player always has one.
+---@field colliders? terrane.Shape[]|terrane.ShapeChoice
+---@field think? number Seconds between calls of on_think, a multiple of 0.05.
 ---@field area? number Rules hear of players who enter and leave this radius.
 ---@field route? terrane.Route Makes it a traveller.
 
