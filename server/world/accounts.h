@@ -31,6 +31,7 @@ struct player {
     uint32_t first_input, input_count;
     uint32_t last_queued, last_applied;
     uint32_t steps_allowed;
+    uint32_t ticks_behind; /* Ticks less inputs, since its body last had a footing. */
 
     terrane_id areas[PLAYER_MAX_AREAS]; /* That it is inside. */
     uint32_t area_count;

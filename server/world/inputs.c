@@ -2,9 +2,11 @@
 #include "accounts.h"
 #include "bodies.h"
 
-/* A player earns one step a tick and can save up this many, which absorbs jitter. Sending faster gains nothing. One who
- * has saved them all is not sending, and then the world moves its body: nobody hangs in the air by falling silent. */
+/* A player earns one step a tick and can save up this many, which absorbs jitter. Sending faster gains nothing. */
 #define MAX_STEPS_SAVED 10
+
+/* This far behind, the world moves its body: nobody hangs in the air by falling silent, or by sending seldom. */
+#define MAX_TICKS_BEHIND 10
 
 void player_push_input(player *who, uint32_t number, terrane_input input) {
     if (number > who->last_queued && who->input_count < PLAYER_MAX_INPUTS) {
@@ -55,6 +57,8 @@ static void apply_inputs(world *w, player *who, object *steered, const terrane_m
         if (steered != NULL && !bodies_try(w, steered, move, next->input, &body)) {
             return;
         }
+        const bool in_air = steered != NULL && object_footing(steered) == TERRANE_IN_AIR;
+        who->ticks_behind = in_air && who->ticks_behind > 0 ? who->ticks_behind - 1 : 0;
         if (steered != NULL) {
             bodies_put(w, steered, body);
         }
@@ -70,6 +74,9 @@ static void tick_player(world *w, player *who) {
     cells_place(&w->cells, thing);
     if (who->steps_allowed < MAX_STEPS_SAVED) {
         who->steps_allowed++;
+    }
+    if (who->ticks_behind < MAX_TICKS_BEHIND) {
+        who->ticks_behind++;
     } else if (who->input_count == 0 && steered != NULL) {
         bodies_drift(w, steered, &move);
     }
