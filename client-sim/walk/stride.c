@@ -63,7 +63,9 @@ static void note_confirmed_steps(stride *legs, const terrane_client *client) {
 static terrane_input step_toward(spot from, spot goal, int32_t speed_units) {
     const int64_t x = goal.x - from.x, z = goal.z - from.z, length = spot_distance_units(from, goal) + 1;
     const double share = length <= speed_units ? 1 : (double)(speed_units - 1) / (double)length;
-    return (terrane_input){(int32_t)((double)x * share), (int32_t)((double)z * share), terrane_yaw_toward(x, z)};
+    return (terrane_input){.x_units = (int32_t)((double)x * share),
+                           .z_units = (int32_t)((double)z * share),
+                           .yaw = terrane_yaw_toward(x, z)};
 }
 
 /* Like a player, it does not step onto ground that has not arrived. */

@@ -165,7 +165,10 @@ void harness_step(harness *rig) {
             continue;
         }
         terrane_client_update(who->client, now_us);
-        if (is_tick && (who->input.x_units != 0 || who->input.z_units != 0)) {
+        while (who->paced && terrane_client_inputs_due(who->client) > 0) {
+            assert_int_equal(terrane_client_move(who->client, who->input), TERRANE_OK);
+        }
+        if (!who->paced && is_tick && (who->input.x_units != 0 || who->input.z_units != 0)) {
             /* It may be reconnecting, or too far ahead of the server: then it stands, as a game's player would. */
             terrane_client_move(who->client, who->input);
         }

@@ -58,6 +58,7 @@ typedef struct {
     terrane_client *client;
     fake_line *line;
     terrane_input input; /* Sent on each tick, unless it is no step. */
+    bool paced;          /* It is sent whenever one is due instead, step or not. */
     bool paused;         /* It is not updated, so it acknowledges nothing. */
 
     /* What its callbacks were told. */

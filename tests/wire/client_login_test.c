@@ -221,7 +221,7 @@ static void no_order_of_sound_and_damaged_messages_harms_the_client(void **state
                 damage(&s->out, &random);
             }
             stage_deliver(s);
-            terrane_client_move(s->client, (terrane_input){METRE, METRE, 0});
+            terrane_client_move(s->client, (terrane_input){.x_units = METRE, .z_units = METRE});
         }
         assert_int_equal(s->on_the_line, terrane_client_reason(s->client) == TERRANE_REASON_NONE);
         survivors += s->on_the_line;

@@ -8,8 +8,15 @@ static void step_east(stage *s, int count) {
     }
 }
 
+static wire_own_state state_at(uint64_t tick, uint32_t last_input, uint8_t teleports, double x_m) {
+    return (wire_own_state){.tick = tick,
+                            .last_input = last_input,
+                            .teleports = teleports,
+                            .body = {.position = place_at(x_m, 0, 64), .footing = TERRANE_ON_GROUND}};
+}
+
 static void confirm(stage *s, uint64_t tick, uint32_t last_input, uint8_t teleports, double x_m) {
-    stage_own_state(s, (wire_own_state){tick, last_input, teleports, {place_at(x_m, 0, 64), 0}});
+    stage_own_state(s, state_at(tick, last_input, teleports, x_m));
 }
 
 static void assert_player(const stage *s, double confirmed_x_m, double predicted_x_m, uint32_t pending) {
@@ -73,11 +80,11 @@ static void the_33rd_pending_input_must_wait(void **state) {
 static void a_teleport_is_told_once_whichever_channel_brings_it_first(void **state) {
     stage *s = *state;
     confirm(s, 102, 0, 1, 900);
-    wire_encode_self(&s->out, &(wire_self){{101, 0, 1, {place_at(900, 0, 64), 0}}, {5, true}});
+    wire_encode_self(&s->out, &(wire_self){state_at(101, 0, 1, 900), {.speed_units = 5, .ghost = true}});
     stage_deliver(s);
     assert_calls(s, "teleport");
     assert_int_equal(terrane_client_player(s->client).move.speed_units, 5);
-    wire_encode_self(&s->out, &(wire_self){{103, 0, 2, {place_at(800, 0, 64), 0}}, {5, true}});
+    wire_encode_self(&s->out, &(wire_self){state_at(103, 0, 2, 800), {.speed_units = 5, .ghost = true}});
     stage_deliver(s);
     confirm(s, 102, 0, 1, 900);
     confirm(s, 103, 0, 2, 800);

@@ -72,16 +72,18 @@ static void a_clients_messages_arrive_as_they_were_sent(void **state) {
     assert_int_equal(hello.radius_m[0], 100);
 
     const wire_move move = client_sample(*state, WIRE_MOVE).as.move;
-    assert_encoded(*state, BYTES("\x94\x02\x05\x94\x02\x01\xfe\x03\x94\x01\x00\x00\x03"));
+    assert_encoded(*state, BYTES("\x94\x02\x05\x94\x02\x01\xfe\x03\x96\x01\x00\x00\x03\x04\xc3"));
     assert_int_equal(move.first, 5);
     assert_int_equal(move.count, 3);
     assert_int_equal(move.inputs[1].z_units, -2);
     assert_int_equal(move.inputs[2].z_units, 0);
+    assert_true(!move.inputs[1].jump && move.inputs[2].jump && move.inputs[2].y_units == 4);
 
     wire_client_message message = client_sample(*state, WIRE_ACT);
     const wire_act *act = &message.as.act;
     assert_string_equal(act->name, "build");
     assert_true(act->request == 4 && act->target == 21 && act->has_pose && act->rotation.roll == 9);
+    assert_int_equal(act->view_time, 25000);
     assert_place(act->position, -1, 2, 3);
     assert_string_equal(terrane_value_get(act->arguments, "kind").as.text, "house");
     wire_client_message_free(&message);
@@ -100,14 +102,16 @@ static void the_server_refuses_whatever_is_missing_extra_or_out_of_range(void **
         {BYTES("\x93\x02\x01\x94\x01\xca\x7f\xc0\x00\x00\x00\x00"), "move"},     /* NaN. */
         {BYTES("\x93\x02\x01\x95\x01\x00\x00\x00\x00"), "move"},
         {BYTES("\x92\x02\x01"), "move"},
-        {BYTES("\x96\x03\x01\xa1z\xc0\xc0\xc0"), "none"},
-        {BYTES("\x95\x03\x01\xa1z\xc0\xc0"), "act"},
-        {BYTES("\x97\x03\x01\xa1z\xc0\xc0\xa1z\xc0"), "act"},
-        {BYTES("\x96\x03\x01\xa0\xc0\xc0\xc0"), "act"},
-        {BYTES("\x96\x03\x01\xa1\xff\xc0\xc0\xc0"), "act"},
-        {BYTES("\x96\x03\x01\xa1z\xff\xc0\xc0"), "act"},
-        {BYTES("\x96\x03\x01\xa1z\xc0\xc0\xca\x7f\xc0\x00\x00"), "act"},
-        {BYTES("\x96\x03\x01\xa1z\xc0\x96\xcf\x40\0\0\0\0\0\0\0\0\0\0\0\0\xc0"), "act"}, /* Past the edge. */
+        {BYTES("\x93\x02\x01\x96\x01\x00\x00\x00\x00\x01"), "move"}, /* A jump that is no flag. */
+        {BYTES("\x97\x03\x01\xa1z\xc0\xc0\xc0\x00"), "none"},
+        {BYTES("\x96\x03\x01\xa1z\xc0\xc0\xc0"), "act"},
+        {BYTES("\x97\x03\x01\xa1z\xc0\xc0\xc0\xff"), "act"}, /* A view time before the first tick. */
+        {BYTES("\x98\x03\x01\xa1z\xc0\xc0\xa1z\x00\xc0"), "act"},
+        {BYTES("\x97\x03\x01\xa0\xc0\xc0\xc0\x00"), "act"},
+        {BYTES("\x97\x03\x01\xa1\xff\xc0\xc0\xc0\x00"), "act"},
+        {BYTES("\x97\x03\x01\xa1z\xff\xc0\xc0\x00"), "act"},
+        {BYTES("\x97\x03\x01\xa1z\xc0\xc0\xca\x7f\xc0\x00\x00\x00"), "act"},
+        {BYTES("\x97\x03\x01\xa1z\xc0\x96\xcf\x40\0\0\0\0\0\0\0\0\0\0\0\0\xc0\0"), "act"}, /* Past the edge. */
         {BYTES("\x93\x01\x01\x82\xa8instance\x01\xa7\x61\x63\x63ount\xa1z"), "none"},
         {BYTES("\x93\x01\x01\x83\xa8instance\x01\xa7\x61\x63\x63ount\xa1z\xa1z\xc0"), "hello"},
         {BYTES("\x93\x01\x01\x82\xa8instance\x01\xa7\x61\x63\x63ount\xa1\x00"), "hello"},
@@ -184,8 +188,26 @@ static void a_servers_message_decodes_to_what_encodes_it_even_after_it_has_grown
     }
     assert_true(server_says(b, BYTES("\x92\x7f\xa1z")));
     assert_int_equal(b->heard.type, WIRE_UNKNOWN);
-    assert_true(server_says(b, BYTES("\x99\x23\0\0\0\0\0\0\0\x83\xa4jump\x09\xa5speed\x05\xa5ghost\xc3")));
-    assert_int_equal(b->heard.as.self.move.speed_units, 5);
+
+    sample_server_message(WIRE_SELF - WIRE_WELCOME, &b->out);
+    uint8_t *map = (uint8_t *)memmem(b->out.data, b->out.size, "\xa5speed", 6) - 1;
+    ++*map;
+    pack_text(&b->out, "later");
+    pack_nil(&b->out);
+    assert_true(hear(b));
+    assert_int_equal(b->heard.as.self.move.slope_units, 9);
+}
+
+static void a_walker_on_the_ground_spends_one_byte_on_the_rest_of_its_body(void **state) {
+    bench *b = *state;
+    wire_own_state own = {.tick = 1, .body.footing = TERRANE_ON_GROUND};
+    snapshot_writer writer = snapshot_begin(&b->out, &own);
+    snapshot_finish(&writer);
+    assert_encoded(b, BYTES("\x9a\x2c\x01\0\0\0\0\0\0\x90\xc5\0\0"));
+    own.passenger = true;
+    writer = snapshot_begin(&b->out, &own);
+    snapshot_finish(&writer);
+    assert_true(hear(b) && b->heard.as.snapshot.state.passenger);
 }
 
 static void an_object_has_the_documented_bytes(void **state) {
@@ -259,9 +281,9 @@ static void a_chunk_that_claims_too_much_or_holds_another_size_is_refused(void *
     bench *b = *state;
     for (size_t size = WIRE_MAX_CHUNK_BYTES; size <= WIRE_MAX_CHUNK_BYTES + 1; size++) {
         buffer list = {0}; /* One row, padded by an element that only a later version would read. */
-        buffer_append(&list, "\x91\x9e\x01\0\0\0\0\0\0\xc0\xc0\xc0\xc0\xc0\xc0\xc5", 16);
-        bytes_write_big(buffer_extend(&list, 2), size - 18, 2);
-        memset(buffer_extend(&list, size - 18), 0, size - 18);
+        buffer_append(&list, "\x91\x9f\x01\0\0\0\0\0\0\xc0\xc0\xc0\xc0\xc0\xc0\xc0\xc5", 17);
+        bytes_write_big(buffer_extend(&list, 2), size - 19, 2);
+        memset(buffer_extend(&list, size - 19), 0, size - 19);
         pack_message(&b->out, WIRE_CELL, 5);
         pack_column(&b->out, (terrane_column){0, 0});
         pack_flag(&b->out, true);
@@ -339,6 +361,7 @@ int main(void) {
         TEST(a_clients_messages_arrive_as_they_were_sent),
         TEST(the_server_refuses_whatever_is_missing_extra_or_out_of_range),
         TEST(a_servers_message_decodes_to_what_encodes_it_even_after_it_has_grown),
+        TEST(a_walker_on_the_ground_spends_one_byte_on_the_rest_of_its_body),
         TEST(an_object_has_the_documented_bytes),
         TEST(objects_at_the_worlds_corners_and_the_largest_id_arrive_exactly),
         TEST(a_heavy_cell_comes_in_chunks_of_which_only_the_last_says_so),

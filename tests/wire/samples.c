@@ -16,11 +16,13 @@ static const terrane_prop camp_props[] = {{
     .initial = INTEGER(100),
     .rate = {.step = INTEGER(-1), .min = INTEGER(0), .max = INTEGER(100), .period_us = 5000000},
 }};
+static const terrane_shape lid = {.type = TERRANE_BOX, .size = {2 * METRE, 3 * METRE, 2 * METRE}};
+static const terrane_shape_list chest_shapes[] = {{.when = {.type = TERRANE_FLAG}, .shapes = &lid, .count = 1}};
 static const terrane_kind kinds[] = {
     [KIND_PLAYER] = {.name = "player"},
     [KIND_TREE] = {.name = "tree"},
-    [KIND_CHEST] = {"chest", chest_props, COUNT_OF(chest_props)},
-    [KIND_CAMP] = {"camp", camp_props, COUNT_OF(camp_props)},
+    [KIND_CHEST] = {"chest", chest_props, COUNT_OF(chest_props), chest_shapes, 1, &chest_props[0], true},
+    [KIND_CAMP] = {.name = "camp", .props = camp_props, .prop_count = COUNT_OF(camp_props)},
 };
 
 terrane_position place_at(double x_m, double y_m, double z_m) {
@@ -46,6 +48,7 @@ wire_welcome sample_welcome(bool resumed) {
                   .radius_m = {10, 10, 10},
                   .bounds = {-edge, -edge, edge, edge},
                   .sea_level_units = -2 * METRE,
+                  .collider_reach_units = 2 * METRE,
                   .kinds = kinds,
                   .kind_count = COUNT_OF(kinds)},
         .player = PLAYER_ID,
@@ -76,11 +79,23 @@ static void encode_snapshot(buffer *out, const wire_own_state *own) {
 
 bool sample_server_message(size_t index, buffer *out) {
     const wire_welcome welcome = sample_welcome(true);
-    const wire_own_state own = {.tick = 200, .body = {place_at(3, 4, 5), 6}};
+    const wire_own_state own = {
+        .tick = 200, .body = {place_at(3, 4, 5), {7, -8, 9}, 6, TERRANE_IN_WATER}, .vehicle = 20, .waiting = 1};
     const terrane_value pair[] = {terrane_text("wood"), terrane_number(0.1)};
     const wire_prop props[] = {{PROP_RESOURCES, terrane_integer(40), 77}, {5, terrane_map(pair, 1), 0}};
     const wire_object things[] = {
-        {20, KIND_CAMP, place_at(1, 2, 3), {4, 5, 6}, 300, "ford", props, COUNT_OF(props), true, 2, 100},
+        {20,
+         KIND_CAMP,
+         place_at(1, 2, 3),
+         {4, 5, 6},
+         300,
+         "ford",
+         props,
+         COUNT_OF(props),
+         true,
+         2,
+         100,
+         {21, {1, -2, 3}, 4}},
         sample_object(21, KIND_TREE, place_at(9, 9, 9)),
     };
     terrane_ground *ground = sample_flat_ground((terrane_tile){0, 0, 0}, 4);
@@ -96,7 +111,7 @@ bool sample_server_message(size_t index, buffer *out) {
         wire_encode_clock(out, &(wire_clock){100, 9000000, 50000});
         break;
     case WIRE_SELF:
-        wire_encode_self(out, &(wire_self){own, {SPEED_UNITS, true}});
+        wire_encode_self(out, &(wire_self){own, {SPEED_UNITS, 2, 3, 4, 5, 6, 7, 8, 9, false, true}});
         break;
     case WIRE_REPLY:
         wire_encode_reply(out, &(wire_reply){1, true, terrane_map(pair, 1)});
@@ -139,10 +154,11 @@ bool sample_client_message(size_t index, buffer *out) {
         wire_encode_hello(out, &(wire_hello){TERRANE_PROTOCOL_VERSION, "ada", 99, {100, 0, 0}});
         return true;
     case WIRE_MOVE:
-        wire_encode_move(out, &(wire_move){5, 3, {{1, -2, 3}, {1, -2, 3}, {0, 0, 3}}});
+        wire_encode_move(out, &(wire_move){5, 3, {{1, -2, 0, 3, false}, {1, -2, 0, 3, false}, {0, 0, 4, 3, true}}});
         return true;
     case WIRE_ACT:
-        wire_encode_act(out, &(wire_act){4, "build", 21, true, place_at(-1, 2, 3), {7, 8, 9}, terrane_map(pair, 1)});
+        wire_encode_act(out,
+                        &(wire_act){4, "build", 21, true, place_at(-1, 2, 3), {7, 8, 9}, terrane_map(pair, 1), 25000});
         return true;
     default:
         return false;

@@ -25,11 +25,12 @@ static void a_mover_has_the_documented_bits(void **state) {
     (void)state;
     buffer out = {0};
     snapshot_writer writer = snapshot_begin(&out, &(wire_own_state){.tick = 9, .last_input = 3, .teleports = 1});
-    const snapshot_mover mover = {snapshot_record_encode((terrane_body){place_at(-127, 0, 2), 16384}, true), 8};
+    const snapshot_mover mover = {
+        snapshot_record_encode((terrane_body){.position = place_at(-127, 0, 2), .yaw = 16384}, true), 8};
     assert_int_equal(snapshot_add_cell(&writer, (terrane_column){-1, 0}, &mover, 1), 1);
     snapshot_finish(&writer);
     /* x 128 << 1, z 256 << 15 and yaw 16 << 29 make 0x200800100. */
-    const char expected[] = "\x99\x2c\x09\x03\x01\0\0\0\0\xc5\x00\x08"
+    const char expected[] = "\x9a\x2c\x09\x03\x01\0\0\0\0\x92\0\0\xc5\x00\x08"
                             "\x87\x80\x02\x00\x01\x80\x00\x02";
     assert_int_equal(out.size, sizeof expected - 1);
     assert_memory_equal(out.data, expected, out.size);
@@ -40,7 +41,8 @@ static void a_record_is_within_a_centimetre_and_takes_its_height_from_the_ground
     (void)state;
     const terrane_column column = {-1, -1};
     terrane_ground *ground = sample_flat_ground((terrane_tile){0, -1, -1}, 12);
-    const snapshot_record record = snapshot_record_encode((terrane_body){place_at(-0.00001, 12, -128), 65535}, true);
+    const snapshot_record record =
+        snapshot_record_encode((terrane_body){.position = place_at(-0.00001, 12, -128), .yaw = 65535}, true);
     const terrane_body body = snapshot_record_decode(record, column, ground, 0);
     assert_place(body.position, -1.0 / 128, 12, -128);
     assert_int_equal(body.yaw, 0);
@@ -52,7 +54,8 @@ static void a_flier_keeps_its_height_however_far_up_or_down(void **state) {
     (void)state;
     const double heights_m[] = {-999999000, -65536, -0.5, 0, 65535.5, 65536, 131072, 999999000};
     for (size_t i = 0; i < COUNT_OF(heights_m); i++) {
-        const snapshot_record record = snapshot_record_encode((terrane_body){place_at(1, heights_m[i], 2), 0}, false);
+        const snapshot_record record =
+            snapshot_record_encode((terrane_body){.position = place_at(1, heights_m[i], 2), .yaw = 0}, false);
         for (int64_t off_m = -900; off_m <= 900; off_m += 900) {
             const int64_t last_y_units = ((int64_t)heights_m[i] + off_m) * METRE;
             const terrane_body body = snapshot_record_decode(record, (terrane_column){0, 0}, NULL, last_y_units);
@@ -86,7 +89,7 @@ static void add_random_cell(snapshot_writer *writer, testing_random *random, sig
         const int64_t reach = 1000 * METRE;
         const terrane_vector at = {testing_between(random, -reach, reach), testing_between(random, -reach, reach),
                                    testing_between(random, -reach, reach)};
-        const terrane_body body = {terrane_position_from_units(at), (uint16_t)testing_next(random)};
+        const terrane_body body = {.position = terrane_position_from_units(at), .yaw = (uint16_t)testing_next(random)};
         movers[i] = (snapshot_mover){snapshot_record_encode(body, testing_chance(random, 70)), (uint16_t)slot};
     }
     const size_t taken = snapshot_add_cell(writer, column, movers, count);
@@ -102,7 +105,7 @@ static void whatever_had_room_is_read_back_and_a_snapshot_never_outgrows_its_lim
     for (int round = 0; round < 300; round++) {
         buffer out = {0};
         sighting_list written = {0}, read = {0};
-        const wire_own_state own = {.tick = UINT32_MAX, .body = {place_at(-9e8, 3, 0.001), 1}};
+        const wire_own_state own = {.tick = UINT32_MAX, .body = {.position = place_at(-9e8, 3, 0.001), .yaw = 1}};
         snapshot_writer writer = snapshot_begin(&out, &own);
         for (int64_t cells = testing_between(&random, 0, 12); cells > 0; cells--) {
             add_random_cell(&writer, &random, &written);

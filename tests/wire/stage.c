@@ -182,7 +182,8 @@ void stage_welcome(stage *s, bool resumed) {
     stage_deliver(s);
     wire_encode_clock(&s->out, &(wire_clock){.tick = 100, .now_us = 60000000, .step_us = TERRANE_TICK_US});
     stage_deliver(s);
-    wire_encode_self(&s->out, &(wire_self){{.tick = 100, .body.position = place_at(64, 0, 64)}, {SPEED_UNITS, false}});
+    wire_encode_self(&s->out, &(wire_self){{.tick = 100, .body.position = place_at(64, 0, 64)},
+                                           {.speed_units = SPEED_UNITS, .ghost = true}});
     stage_deliver(s);
 }
 
