@@ -71,7 +71,7 @@ static void a_mover_that_is_sent_seldom_is_drawn_later_and_as_smoothly(void **st
         stage_pass(s, TICK_MS);
         send_snapshot(s, tick, tick % 10 == 0);
         if (tick > 140) {
-            assert_float_equal(drawn_x_m(s), (double)(tick - FIRST_TICK - 11), 0.01);
+            assert_true(fabs(drawn_x_m(s) - (double)(tick - FIRST_TICK - 11)) < 0.01);
         }
     }
 }

@@ -74,9 +74,9 @@ static void a_game_that_stood_still_for_15_s_stays_connected_but_a_silent_server
 
 static void a_reconnect_starts_the_mirror_and_the_inputs_afresh(void **state) {
     stage *s = *state;
-    const wire_object things[] = {sample_object(PLAYER_ID, KIND_PLAYER, place_at(1, 0, 0)),
-                                  sample_object(20, KIND_TREE, place_at(1, 0, 0))};
-    stage_cell(s, (terrane_column){0, 0}, things, 2);
+    const wire_object tree = sample_object(20, KIND_TREE, place_at(1, 0, 0));
+    stage_object(s, sample_object(PLAYER_ID, KIND_PLAYER, place_at(1, 0, 0)));
+    stage_cell(s, (terrane_column){0, 0}, &tree, 1);
     stage_ground(s, (terrane_tile){0, 0, 0}, 0);
     terrane_client_move(s->client, (terrane_input){0});
     stage_own_state(s, (wire_own_state){.tick = 5000, .last_input = 1, .body.position = place_at(64, 0, 64)});
@@ -187,9 +187,9 @@ static void an_action_that_would_cost_the_connection_is_never_sent(void **state)
     }
     assert_int_equal(act(s, (terrane_action){.name = "a", .has_pose = true, .position.cell.y = INT32_MAX}),
                      TERRANE_ERR_RANGE);
-    assert_int_equal(act(s, (terrane_action){.name = "a", .arguments = terrane_text(text + 1)}), TERRANE_ERR_RANGE);
+    assert_int_equal(act(s, (terrane_action){.name = "a", .arguments = terrane_text(text + 4)}), TERRANE_ERR_RANGE);
     stage_last_sent(s, WIRE_HELLO);
-    assert_int_equal(act(s, (terrane_action){.name = "a", .arguments = terrane_text(text + 2)}),
+    assert_int_equal(act(s, (terrane_action){.name = "a", .arguments = terrane_text(text + 5)}),
                      TERRANE_OK); /* 1,100 bytes. */
 }
 

@@ -156,6 +156,7 @@ static void an_object_that_crosses_a_border_belongs_to_the_new_cell_alone(void *
 
 static void the_player_follows_its_confirmed_body_and_outlasts_its_cell(void **state) {
     stage *s = *state;
+    stage_object(s, sample_object(PLAYER_ID, KIND_PLAYER, place_at(1, 0, 0)));
     stage_cell(s, home, (wire_object[]){walker(PLAYER_ID, 1, 3, 99)}, 1);
     send_step(s, 101, 3, 2);
     drop_cell(s, home);
