@@ -155,15 +155,25 @@ static bool check_sizes(txn *tx) {
     return true;
 }
 
+/* What it carries did not travel there either. */
+static void note_placed(cell_table *cells, object *thing) {
+    cells_note_change(cells, thing)->placed = true;
+    const object_array *children = cells_children_of(cells, thing);
+    for (size_t i = 0; children != NULL && i < children->count; i++) {
+        note_placed(cells, children->items[i]);
+    }
+}
+
 static void commit_object(world *w, object_undo *undo) {
     object *thing = undo->thing;
     if (undo->stored) {
         filing_object_changed(w, thing, undo->owner, &undo->before);
     }
-    if (undo->props_set != 0 || undo->placed) {
-        world_change *change = cells_note_change(&w->cells, thing);
-        change->props_set |= undo->props_set;
-        change->placed |= undo->placed;
+    if (undo->props_set != 0) {
+        cells_note_change(&w->cells, thing)->props_set |= undo->props_set;
+    }
+    if (undo->placed) {
+        note_placed(&w->cells, thing);
     }
     if (thing->state.destroyed && !object_has_base(thing)) {
         cells_remove_object(&w->cells, thing);
