@@ -171,6 +171,54 @@ static void the_scene_follows_a_prop_a_parent_and_a_removal(void **state) {
     assert_int_equal(first_hit(s), 0);
 }
 
+static int32_t small_or_extreme(testing_random *random, int64_t max) {
+    return (int32_t)(testing_chance(random, 50) ? max
+                                                : testing_between(random, 0, testing_chance(random, 50) ? 2 : max));
+}
+
+/* The sanitizers judge this: the mover must bear whatever the decoders let through. */
+static void no_shape_or_body_that_a_server_can_send_harms_the_client(void **state) {
+    (void)state;
+    testing_random random = {5};
+    for (int round = 0; round < 300; round++) {
+        void *fixture = NULL;
+        stage_set_up(&fixture);
+        stage *s = fixture;
+        stage_answer(s);
+        const int64_t wide = 128 * METRE, fast = 100 * METRE, tall = 16 * METRE;
+        const terrane_shape shape = {
+            (terrane_shape_type)(round % 4),
+            {0, -small_or_extreme(&random, wide / 2), small_or_extreme(&random, wide / 2)},
+            {small_or_extreme(&random, wide), small_or_extreme(&random, wide), small_or_extreme(&random, wide)},
+            (uint16_t)testing_next(&random)};
+        const terrane_shape_list list = {.shapes = &shape, .count = 1};
+        wire_welcome welcome = sample_welcome(false);
+        welcome.world.kinds = &(terrane_kind){.name = "rock", .colliders = &list, .collider_count = 1, .blocks = true};
+        welcome.world.kind_count = 1;
+        welcome.world.bounds = (terrane_bounds){0, 0, wide - 1, wide - 1};
+        wire_encode_welcome(&s->out, &welcome);
+        stage_deliver(s);
+        wire_self self = {standing(FIRST_TICK),
+                          {small_or_extreme(&random, fast), small_or_extreme(&random, fast),
+                           small_or_extreme(&random, fast), small_or_extreme(&random, fast),
+                           small_or_extreme(&random, tall / 2), small_or_extreme(&random, tall),
+                           small_or_extreme(&random, tall), small_or_extreme(&random, tall),
+                           small_or_extreme(&random, INT32_MAX), false, false}};
+        self.state.body.velocity.x = small_or_extreme(&random, fast);
+        wire_encode_self(&s->out, &self);
+        stage_deliver(s);
+        wire_object rock = sample_object(30, 0, place_at(80, 0, 20));
+        rock.scale = (uint16_t)small_or_extreme(&random, round % 3 ? UINT16_MAX : TERRANE_SCALE_ONE);
+        stage_ground(s, (terrane_tile){0, 0, 0}, 0);
+        stage_cell(s, (terrane_column){0, 0}, &rock, 1);
+        for (int i = 0; i < 8; i++) {
+            assert_int_equal(terrane_client_move(s->client, (terrane_input){INT32_MAX, INT32_MIN, 0, 0, i == 4}),
+                             TERRANE_OK);
+        }
+        stage_tear_down(&fixture);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         PLAYING_TEST(a_mover_is_drawn_two_ticks_ago_and_an_act_says_so),
@@ -181,6 +229,7 @@ int main(void) {
         PLAYING_TEST(the_player_is_drawn_between_its_last_two_ticks),
         PLAYING_TEST(inputs_fall_due_at_the_servers_pace_and_slower_while_some_wait_there),
         PLAYING_TEST(the_scene_follows_a_prop_a_parent_and_a_removal),
+        cmocka_unit_test(no_shape_or_body_that_a_server_can_send_harms_the_client),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
