@@ -14,12 +14,24 @@ trail trail_start(uint32_t snapshot_count) {
     return (trail){.last_snapshot = snapshot_count, .last_gap = MAX_GAP};
 }
 
+/* One tick's halt between two steps is an input that reached the server late, and is better not drawn. */
+static bool ends_in_a_stutter(const trail *steps, terrane_position next) {
+    const trail_mark *marks = steps->marks;
+    return steps->count >= 3 && marks[0].tick == marks[1].tick + 1 &&
+           terrane_position_equal(marks[0].at.position, marks[1].at.position) &&
+           !terrane_position_equal(marks[1].at.position, marks[2].at.position) &&
+           !terrane_position_equal(marks[0].at.position, next);
+}
+
 void trail_add(trail *steps, uint64_t tick, terrane_pose at) {
-    if (steps->count == 0 || tick > trail_last_tick(steps)) {
+    if (steps->count > 0 && tick <= trail_last_tick(steps)) {
+        return;
+    }
+    if (!ends_in_a_stutter(steps, at.position)) {
         memmove(steps->marks + 1, steps->marks, (TRAIL_MARKS - 1) * sizeof *steps->marks);
-        steps->marks[0] = (trail_mark){tick, at};
         steps->count += steps->count < TRAIL_MARKS;
     }
+    steps->marks[0] = (trail_mark){tick, at};
 }
 
 static int64_t lag_us(const trail *steps, int64_t server_us) {

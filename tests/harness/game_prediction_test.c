@@ -175,17 +175,23 @@ static void a_driven_boat_is_never_corrected(void **state) {
     }
 }
 
+/* Eastward at 8 m/s, whatever the passenger wants. */
+static terrane_id set_sail(harness *rig, harness_client *driver, harness_client *passenger) {
+    const terrane_id boat = launch_boat(rig);
+    act_on(rig, driver, "drive", boat);
+    act_on(rig, passenger, "ride", boat);
+    assert_int_equal(me(passenger).steered, 0);
+    driver->input = (terrane_input){.x_units = METRES(1), .yaw = 49152};
+    passenger->input = (terrane_input){.z_units = METRES(1)};
+    harness_run(rig, SECONDS(2));
+    return boat;
+}
+
 static void ride_across(uint64_t seed) {
     harness *rig = harness_create((harness_def){.seed = seed, .world_lua = sea_lua, .rules_lua = sea_rules_lua});
     harness_client *ann = join_over(rig, "ann", (fake_line_faults){.delay_us = 75000}),
                    *bob = join_over(rig, "bob", bad_lines[0]);
-    const terrane_id boat = launch_boat(rig), rider = harness_player_id(bob);
-    act_on(rig, ann, "drive", boat);
-    act_on(rig, bob, "ride", boat);
-    assert_int_equal(me(bob).steered, 0);
-    ann->input = (terrane_input){.x_units = METRES(1), .yaw = 49152};
-    bob->input = (terrane_input){.z_units = METRES(1)};
-    harness_run(rig, SECONDS(2));
+    const terrane_id boat = set_sail(rig, ann, bob), rider = harness_player_id(bob);
     const size_t teleports = bob->teleports;
     assert_true(x_m(drawn(bob, rider)) < 2040);
     for (double before_m; (before_m = x_m(drawn(bob, rider))) < 2100;) {
@@ -202,6 +208,22 @@ static void a_passenger_sees_a_smooth_ride_across_a_region_border(void **state) 
     for (uint64_t seed = 0; seed < 10; seed++) {
         ride_across(seed);
     }
+}
+
+/* Only two losses in a row show. */
+static void a_ride_is_smooth_in_98_frames_of_100_when_the_drivers_inputs_are_lost_too(void **state) {
+    (void)state;
+    harness *rig = harness_create((harness_def){.seed = 1, .world_lua = sea_lua, .rules_lua = sea_rules_lua});
+    harness_client *ann = join_over(rig, "ann", bad_lines[0]), *bob = join_over(rig, "bob", bad_lines[0]);
+    const terrane_id boat = set_sail(rig, ann, bob);
+    int rough_frames = 0;
+    for (int frame = 0; frame < 10000; frame++) {
+        const double before_m = x_m(drawn(bob, boat));
+        harness_step(rig);
+        rough_frames += fabs(x_m(drawn(bob, boat)) - before_m - 0.08) > 0.02;
+    }
+    assert_in_range(rough_frames, 0, 200);
+    harness_destroy(rig);
 }
 
 static void moving_a_driven_boat_teleports_its_driver(void **state) {
@@ -339,6 +361,7 @@ int main(void) {
         cmocka_unit_test(a_player_among_still_things_is_never_corrected),
         cmocka_unit_test(a_driven_boat_is_never_corrected),
         cmocka_unit_test(a_passenger_sees_a_smooth_ride_across_a_region_border),
+        cmocka_unit_test(a_ride_is_smooth_in_98_frames_of_100_when_the_drivers_inputs_are_lost_too),
         cmocka_unit_test(moving_a_driven_boat_teleports_its_driver),
         cmocka_unit_test(a_shot_at_a_runner_as_drawn_hits_with_rewind_and_misses_without),
         cmocka_unit_test(sending_too_fast_gains_no_distance),
