@@ -9,6 +9,10 @@ static bool is_floor(const slider *body, plane face) {
     return face.normal.y > 0 && level_dot(face.normal, face.normal) <= rise * rise;
 }
 
+static bool is_steep(const slider *body, terrane_vector line) {
+    return integer_root(level_dot(line, line)) * body->slope_units < magnitude(line.y) * TERRANE_UNITS_PER_M;
+}
+
 /* How far a point is short of the skin, in the plane's own measure. */
 static int64_t shortfall(plane face, terrane_vector point) {
     return SKIN_UNITS * level_longest(face.normal) - plane_distance(face, point);
@@ -32,6 +36,8 @@ static int64_t time_at_skin(contact met, terrane_vector from, terrane_vector to)
 /* Goes straight toward `target`, and stops on the first floor, if it `lands`, or just short of anything else. */
 static contact advance(slider *body, terrane_vector target, bool lands) {
     const terrane_vector from = body->at, to = within_bounds(body, target);
+    body->velocity.x = to.x == target.x ? body->velocity.x : 0;
+    body->velocity.z = to.z == target.z ? body->velocity.z : 0;
     const contact met = space_sweep(&body->around, from, to);
     if (!met.found) {
         body->at = to;
@@ -77,6 +83,22 @@ static void lose_velocity(slider *body, plane wall) {
     body->velocity.z -= divide_nearest(wall.normal.z * into, square);
 }
 
+/* Aims `target` up the line along which two walls meet, if that is a way toward `goal` and gentle enough to walk. */
+static bool climb_crease(const slider *body, terrane_vector a, terrane_vector b, terrane_vector goal,
+                         terrane_vector *target) {
+    terrane_vector line = {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+    if (!body->climbs || line.y == 0) {
+        return false;
+    }
+    line = vector_share(line, line.y > 0 ? TERRANE_NORMAL_ONE : -TERRANE_NORMAL_ONE, vector_longest(line));
+    const int64_t along = level_dot(line, vector_subtract(goal, body->at));
+    if (along <= 0 || is_steep(body, line)) {
+        return false;
+    }
+    *target = vector_add(body->at, vector_share(line, along, level_dot(line, line)));
+    return true;
+}
+
 /* Returns the lowest ledge among the walls that it met, or INT64_MAX. */
 static int64_t glide(slider *body, terrane_vector step) {
     const terrane_vector start = body->at, goal = vector_add(start, step);
@@ -103,8 +125,10 @@ static int64_t glide(slider *body, terrane_vector step) {
         target = push_out(wall, (terrane_vector){goal.x, body->at.y, goal.z});
         const terrane_vector made = vector_subtract(target, start);
         const int64_t allowed = level_dot(step, step) + 4 * SKIN_UNITS * (level_longest(step) + SKIN_UNITS);
-        if (plane_distance(last_wall, target) < 0 || level_dot(made, made) > allowed) {
-            body->velocity.x = body->velocity.z = 0; /* A corner. */
+        const bool cornered = plane_distance(last_wall, target) < 0;
+        if (cornered ? !climb_crease(body, last_wall.normal, wall.normal, goal, &target)
+                     : level_dot(made, made) > allowed) {
+            body->velocity.x = body->velocity.z = 0;
             break;
         }
         last_wall = wall;
@@ -151,10 +175,7 @@ static bool follow_crease(const slider *body, plane a, plane b, terrane_vector *
     target->x += divide_nearest(sign * (short_a * b.normal.z - short_b * a.normal.z), sign * cross);
     target->z += divide_nearest(sign * (short_b * a.normal.x - short_a * b.normal.x), sign * cross);
     const terrane_vector run = vector_subtract(*target, body->at);
-    if (level_longest(run) > TERRANE_CELL_UNITS) {
-        return false;
-    }
-    return integer_root(level_dot(run, run)) * body->slope_units < -run.y * TERRANE_UNITS_PER_M;
+    return level_longest(run) <= TERRANE_CELL_UNITS && is_steep(body, run);
 }
 
 /* Shortens a slide to the length of the fall that drives it. */
@@ -168,6 +189,7 @@ bool slide_down(slider *body, int64_t y) {
     const terrane_vector start = body->at;
     terrane_vector target = {start.x, y, start.z};
     plane last = {0};
+    bool wedged = false;
     for (int bump = 0; bump < MAX_BUMPS; bump++) {
         const contact met = advance(body, target, true);
         if (!met.found) {
@@ -181,13 +203,14 @@ bool slide_down(slider *body, int64_t y) {
         }
         target = push_out(met.face, (terrane_vector){body->at.x, y, body->at.z});
         if (plane_distance(last, target) < 0 && !follow_crease(body, last, met.face, &target)) {
+            wedged = shortfall(last, body->at) >= -SKIN_UNITS * level_longest(last.normal);
             break;
         }
         target = no_farther_than(body->at, target, start.y - y);
         last = met.face;
     }
     if (body->at.y < start.y) {
-        return false;
+        return wedged;
     }
     body->at = start; /* Wedged between steep faces, which hold it as a floor would. */
     return true;

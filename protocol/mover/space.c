@@ -3,9 +3,10 @@
 #define QUAD_UNITS (TERRANE_LATTICE_M * TERRANE_UNITS_PER_M)
 #define QUAD_STEPS (QUAD_UNITS / TERRANE_UNITS_PER_HEIGHT_STEP)
 #define CELL_QUADS (TERRANE_CELL_M / TERRANE_LATTICE_M)
-#define MAX_RELIEF_STEPS (INT64_C(1) << 20)   /* 8 km. Ground beyond it is levelled off, so that products fit. */
-#define SPARE_UNITS (TERRANE_UNITS_PER_M / 3) /* With this much around it, one search serves a whole step at a walk.   \
-                                               */
+#define MAX_RELIEF_STEPS (INT64_C(1) << 20) /* 8 km. Ground beyond it is levelled off, so that products fit. */
+#define SPARE_UNITS                                                                                                    \
+    (TERRANE_UNITS_PER_M / 3) /* With this much around it, one search serves a whole step at a walk.                   \
+                               */
 #define SPARE_HEIGHT_UNITS (2 * TERRANE_UNITS_PER_M)
 
 bool terrane_bounds_touch(terrane_bounds bounds, terrane_tile tile) {
