@@ -23,7 +23,9 @@ typedef struct {
 static terrane_input step_toward(terrane_position from, terrane_position goal) {
     const terrane_vector way = terrane_position_subtract(goal, from);
     const int64_t parts = convert_flat_distance(from, goal) / LONGEST_STEP_UNITS + 1;
-    return (terrane_input){(int32_t)(way.x / parts), (int32_t)(way.z / parts), terrane_yaw_toward(way.x, way.z)};
+    return (terrane_input){.x_units = (int32_t)(way.x / parts),
+                           .z_units = (int32_t)(way.z / parts),
+                           .yaw = terrane_yaw_toward(way.x, way.z)};
 }
 
 static void check_headway(lua_State *lua, walk *state, terrane_position here, terrane_position goal) {
