@@ -33,7 +33,7 @@ files["**/bots/**/*.lua"] = {
         bot = {
             fields = {
                 "index", "count", "account", "find", "object", "walk_to", "act", "begin", "wait", "receive", "sync",
-                "expect", "reconnect", "admin", "now", "elapsed", "log",
+                "expect", "reconnect", "admin", "now", "elapsed", "log", "move", "need", "sees_all",
                 player = { other_fields = true },
             },
         },

@@ -23,6 +23,8 @@
 ---@field name string? A placed object's name, or a player's account.
 ---@field position bot.Position Out of view, as it was last read.
 ---@field rotation bot.Rotation
+---@field drawn_position bot.Position Where a screen would show it now, which is where to aim.
+---@field parent bot.Object? What it is attached to.
 ---@field in_view boolean
 ---@field [string] any
 local Object = {}
@@ -54,10 +56,23 @@ function bot.find(kind, radius) end
 ---@return bot.Object? # Nil unless it is in view.
 function bot.object(id_or_name) end
 
----Walks in a straight line. Raises an error after 3 s without headway.
+---Walks there, round what is in the way, or drives its vehicle there. Raises an error after 3 s without headway.
 ---@param place bot.Place An object is followed.
----@param within? number Horizontal metres. Default 2 for an object and 0 for a position.
+---@param within? number Horizontal metres. Default 0 for a position; for an object 2, or 1 beyond its colliders.
 function bot.walk_to(place, within) end
+
+---Holds one input, whatever is in the way.
+---@param velocity { x: number?, y: number?, z: number? } Metres a second, up to the body's speed.
+---@param seconds number
+---@param jump? boolean
+function bot.move(velocity, seconds, jump) end
+
+---Logs in more bots if there are fewer than this. They play the script from its start, so call it first.
+---@param count integer Up to 16 more than --bots gives.
+function bot.need(count) end
+
+---@return boolean # Whether all that is within its radius has arrived.
+function bot.sees_all() end
 
 ---Sends an action and waits for its reply.
 ---@param name string

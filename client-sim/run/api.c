@@ -70,6 +70,20 @@ static int api_elapsed(lua_State *lua) {
     return 1;
 }
 
+static int api_sees_all(lua_State *lua) {
+    lua_pushboolean(lua, terrane_client_missing_tiles(bot_of(lua)->client) == 0);
+    return 1;
+}
+
+/* Raw, since it may be another bot's state, where no script code may run now. */
+void api_set_count(lua_State *lua, uint32_t count) {
+    lua_getfield(lua, LUA_REGISTRYINDEX, "bot");
+    lua_pushliteral(lua, "count");
+    lua_pushinteger(lua, count);
+    lua_rawset(lua, -3);
+    lua_pop(lua, 1);
+}
+
 void api_open(lua_State *lua) {
     static const luaL_Reg calls[] = {
         {"act", api_act},
@@ -79,10 +93,13 @@ void api_open(lua_State *lua) {
         {"expect", api_expect},
         {"find", api_find},
         {"log", api_log},
+        {"move", api_move},
+        {"need", api_need},
         {"now", api_now},
         {"object", api_object},
         {"receive", api_receive},
         {"reconnect", api_reconnect},
+        {"sees_all", api_sees_all},
         {"sync", api_sync},
         {"wait", api_wait},
         {"walk_to", api_walk_to},
@@ -93,12 +110,13 @@ void api_open(lua_State *lua) {
     luaL_newlib(lua, calls);
     lua_pushinteger(lua, self->index);
     lua_setfield(lua, -2, "index");
-    lua_pushinteger(lua, self->all->def->count);
-    lua_setfield(lua, -2, "count");
     lua_pushstring(lua, self->account);
     lua_setfield(lua, -2, "account");
     handle_push(lua, terrane_client_object(self->client, terrane_client_player(self->client).id));
     lua_setfield(lua, -2, "player");
+    lua_pushvalue(lua, -1);
+    lua_setfield(lua, LUA_REGISTRYINDEX, "bot");
     lua_setglobal(lua, "bot");
+    api_set_count(lua, self->all->count);
     lua_register(lua, "print", api_log); /* Stdout is for the result. */
 }

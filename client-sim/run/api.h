@@ -8,6 +8,7 @@
 #include "bot.h"
 
 void api_open(lua_State *lua);
+void api_set_count(lua_State *lua, uint32_t count);
 
 /* Yields until the next turn, or until `pause_us` has passed, and then goes on in `again`. */
 int api_pause(lua_State *lua, int64_t pause_us, lua_KContext context, lua_KFunction again);
@@ -18,6 +19,8 @@ int api_act(lua_State *lua);
 int api_admin(lua_State *lua);
 int api_begin(lua_State *lua);
 int api_find(lua_State *lua);
+int api_move(lua_State *lua);
+int api_need(lua_State *lua);
 int api_object(lua_State *lua);
 int api_receive(lua_State *lua);
 int api_reconnect(lua_State *lua);

@@ -82,7 +82,7 @@ static int push_shared_values(lua_State *lua, int status, lua_KContext context) 
     (void)status, (void)context;
     const crowd *all = bot_of(lua)->all;
     lua_newtable(lua);
-    for (uint32_t i = 0; i < all->def->count; i++) {
+    for (uint32_t i = 0; i < all->count; i++) {
         convert_push_value(lua, all->bots[i].shared);
         lua_rawseti(lua, -2, i + 1);
     }
@@ -98,6 +98,25 @@ int api_sync(lua_State *lua) {
         self->stage = BOT_SYNCING;
     }
     return api_pause(lua, 0, 0, push_shared_values);
+}
+
+/* No bot has a turn until the new ones are in. */
+int api_need(lua_State *lua) {
+    crowd *all = bot_of(lua)->all;
+    const lua_Integer count = luaL_checkinteger(lua, 1);
+    if (count < 1 || count > all->def->count + CROWD_MAX_RECRUITS) {
+        return luaL_error(lua, "a script can need from 1 bot to %d more than --bots gives", CROWD_MAX_RECRUITS);
+    }
+    if (count <= all->count) {
+        return 0;
+    }
+    crowd_grow(all, (uint32_t)count);
+    for (const bot *each = all->bots; each < all->bots + all->count; each++) {
+        if (each->lua) {
+            api_set_count(each->lua, all->count);
+        }
+    }
+    return api_pause(lua, 0, 0, return_nothing);
 }
 
 typedef enum { LEAVE_QUIT, LEAVE_CRASH, LEAVE_DROP } way_to_leave;

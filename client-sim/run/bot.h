@@ -6,8 +6,9 @@
 #include "cable.h"
 #include "crowd.h"
 
-#define BOT_MAX_EVENTS 256  /* Unread. The oldest is dropped. */
-#define BOT_MAX_REPLIES 256 /* The latest actions, whose replies can be asked for. */
+#define BOT_MAX_EVENTS 256    /* Unread. The oldest is dropped. */
+#define BOT_MAX_REPLIES 256   /* The latest actions, whose replies can be asked for. */
+#define CROWD_MAX_RECRUITS 16 /* Bots that a script may ask for, beyond those of the command line. */
 
 typedef struct bot bot;
 
@@ -15,10 +16,14 @@ typedef struct {
     const crowd_def *def;
     crowd_result *result;
     bot *bots;
+    uint32_t count;
+    bool is_gathering; /* Some have yet to log in for the first time. */
     admin_queue admin;
     int64_t now_us;
     int64_t started_us; /* 0 until the scripts start. */
 } crowd;
+
+void crowd_grow(crowd *all, uint32_t count); /* To at least that many. */
 
 typedef enum { BOT_PLAYING, BOT_SYNCING, BOT_FINISHED } bot_stage;
 
@@ -44,7 +49,6 @@ struct bot {
     bot_reply replies[BOT_MAX_REPLIES]; /* A ring, by the action's number. */
     int64_t action_count;
     ARRAY(bot_event) events;
-    int64_t next_input_us;
 
     lua_State *lua, *thread; /* NULL until its first turn. */
     size_t lua_bytes;

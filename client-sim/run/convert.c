@@ -200,6 +200,19 @@ terrane_position convert_to_position(lua_State *lua, int index, bool needs_heigh
     return needs_height && !has_height ? on_the_ground(lua, position) : position;
 }
 
+terrane_vector convert_to_step(lua_State *lua, int index) {
+    static const char *const axes[] = {"x", "y", "z", NULL};
+    convert_check_keys(lua, index, axes, "a velocity such as { x = 1, y = 0, z = 3 }");
+    int64_t units[3];
+    for (int i = 0; i < 3; i++) {
+        double m_per_s = 0;
+        read_field(lua, index, axes[i], &m_per_s);
+        m_per_s = fmax(-TERRANE_MAX_SPEED_M_PER_S, fmin(m_per_s, TERRANE_MAX_SPEED_M_PER_S));
+        units[i] = llround(m_per_s * TERRANE_UNITS_PER_M / TERRANE_TICK_HZ);
+    }
+    return (terrane_vector){units[0], units[1], units[2]};
+}
+
 terrane_rotation convert_to_rotation(lua_State *lua, int index) {
     convert_check_keys(lua, index, angle_names, "a rotation such as { yaw = 90, pitch = 0, roll = 0 }");
     double degrees[3] = {0};

@@ -15,6 +15,7 @@ terrane_value convert_to_value(lua_State *lua, int index);
 
 /* From an object or a table. Without a `y` its height is the ground's if `needs_height`, and otherwise 0. */
 terrane_position convert_to_position(lua_State *lua, int index, bool needs_height);
+terrane_vector convert_to_step(lua_State *lua, int index); /* A tick's, from a velocity. */
 terrane_rotation convert_to_rotation(lua_State *lua, int index);
 int64_t convert_to_units(lua_State *lua, int index);       /* From metres. */
 int64_t convert_to_duration_us(lua_State *lua, int index); /* From seconds. */

@@ -15,6 +15,7 @@ typedef struct {
 } crowd_def;
 
 typedef struct {
+    uint32_t bots; /* With those that the script asked for. */
     uint64_t expectations, actions, refusals, reconnects;
     failure why; /* The first, which ends the run. */
     script_place place;

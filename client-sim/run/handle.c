@@ -63,9 +63,10 @@ static bool has_prop(const terrane_kind *kind, const char *name) {
 static int read_field(lua_State *lua) {
     handle *thing = luaL_checkudata(lua, 1, HANDLE_TYPE);
     const char *key = luaL_checkstring(lua, 2);
+    const terrane_client *client = bot_of(lua)->client;
     const terrane_object *object = look_at(lua, thing);
     if (object && has_prop(object->kind, key)) {
-        convert_push_value(lua, terrane_client_prop(bot_of(lua)->client, object, key));
+        convert_push_value(lua, terrane_client_prop(client, object, key));
     } else if (strcmp(key, "id") == 0) {
         lua_pushinteger(lua, (lua_Integer)thing->id);
     } else if (strcmp(key, "kind") == 0) {
@@ -76,6 +77,11 @@ static int read_field(lua_State *lua) {
         convert_push_position(lua, thing->position);
     } else if (strcmp(key, "rotation") == 0) {
         convert_push_rotation(lua, thing->rotation);
+    } else if (strcmp(key, "drawn_position") == 0) {
+        convert_push_position(lua, object ? terrane_client_pose(client, object).position : thing->position);
+    } else if (strcmp(key, "parent") == 0) {
+        const terrane_id parent = object ? terrane_client_parent(object).id : 0;
+        handle_push(lua, parent ? terrane_client_object(client, parent) : NULL);
     } else if (strcmp(key, "in_view") == 0) {
         lua_pushboolean(lua, object != NULL);
     } else if (strcmp(key, "distance") == 0) {

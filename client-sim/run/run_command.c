@@ -136,11 +136,11 @@ static json_t *text_json(const char *text) {
     return sound;
 }
 
-static void print_json(const run_options *options, const crowd_result *result, double elapsed_s) {
+static void print_json(const crowd_result *result, double elapsed_s) {
     json_t *out = json_pack("{s:b, s:i, s:f, s:I, s:I, s:I, s:I}", "ok", !has_failed(&result->why), "bots",
-                            (int)options->bots, "elapsed_s", elapsed_s, "expectations",
-                            (json_int_t)result->expectations, "actions", (json_int_t)result->actions, "refusals",
-                            (json_int_t)result->refusals, "reconnects", (json_int_t)result->reconnects);
+                            (int)result->bots, "elapsed_s", elapsed_s, "expectations", (json_int_t)result->expectations,
+                            "actions", (json_int_t)result->actions, "refusals", (json_int_t)result->refusals,
+                            "reconnects", (json_int_t)result->reconnects);
     if (has_failed(&result->why)) {
         json_object_set_new(out, "error", text_json(result->why.text));
     }
@@ -173,7 +173,7 @@ int run_command(int argc, char **argv) {
         return exit_status;
     }
     const int64_t start_us = process_now_us();
-    crowd_result result = {0};
+    crowd_result result = {.bots = (uint32_t)options.bots};
     script source;
     if (script_read(&source, options.path, &result.why) && script_check(&source, &result.place, &result.why) &&
         allow_descriptors((rlim_t)options.bots, &result.why)) {
@@ -183,15 +183,15 @@ int run_command(int argc, char **argv) {
 
     const double elapsed_s = (double)(process_now_us() - start_us) / (double)US_PER_S;
     if (options.json) {
-        print_json(&options, &result, elapsed_s);
+        print_json(&result, elapsed_s);
     }
     if (has_failed(&result.why)) {
         print_failure(&result);
         return EXIT_FAILURE;
     }
     if (!options.json) {
-        printf("passed in %.1f s: bots %.0f, expectations %ju, actions %ju (%ju refused), reconnects %ju\n", elapsed_s,
-               options.bots, (uintmax_t)result.expectations, (uintmax_t)result.actions, (uintmax_t)result.refusals,
+        printf("passed in %.1f s: bots %u, expectations %ju, actions %ju (%ju refused), reconnects %ju\n", elapsed_s,
+               result.bots, (uintmax_t)result.expectations, (uintmax_t)result.actions, (uintmax_t)result.refusals,
                (uintmax_t)result.reconnects);
     }
     return EXIT_SUCCESS;

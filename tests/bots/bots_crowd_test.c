@@ -13,6 +13,7 @@ static void a_rule_that_duplicates_is_caught(void **state) {
 static void the_shipped_scripts_pass_in_a_crowd(void **state) {
     (void)state;
     bots_check_shipped_scripts("101");
+    bots_check_body_scripts("51");
 }
 
 int main(void) {

@@ -36,6 +36,19 @@ void bots_check_shipped_scripts(const char *bots) {
     }
 }
 
+void bots_check_body_scripts(const char *bots) {
+    static const char *const scripts[] = {
+        TESTING_SOURCE_DIR "/client-sim/bots/house.lua", TESTING_SOURCE_DIR "/client-sim/bots/wolf.lua",
+        TESTING_SOURCE_DIR "/client-sim/bots/boat.lua", TESTING_SOURCE_DIR "/client-sim/bots/bow.lua"};
+    sim_run runs[4];
+    for (size_t i = 0; i < 4; i++) {
+        runs[i] = sim_start(WORDS(program, "run", scripts[i], "--bots", bots), NULL);
+    }
+    for (size_t i = 0; i < 4; i++) {
+        bots_assert_passed(&runs[i]);
+    }
+}
+
 void bots_check_conservation(const char *bots, const char *duration) {
     sim_run run = sim_start(WORDS(program, "run", conservation, "--bots", bots), duration);
     bots_assert_passed(&run);

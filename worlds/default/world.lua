@@ -32,19 +32,54 @@ kind("player", {
     },
 })
 
-kind("tree")
-kind("rock")
-kind("crate", { props = { owner = owner } })
-kind("house", { props = { owner = owner } })
-kind("tower", { props = { owner = owner } })
+--- A box between two corners. What stands on a slope starts under the ground, so as to leave no gap.
+---@return terrane.Shape
+local function box(x1, y1, z1, x2, y2, z2)
+    local size = { x = x2 - x1, y = y2 - y1, z = z2 - z1 }
+    return { shape = "box", size = size, at = { x = (x1 + x2) / 2, y = y1, z = (z1 + z2) / 2 } }
+end
+
+---@return terrane.Shape
+local function cylinder(radius, y1, y2)
+    return { shape = "cylinder", radius = radius, height = y2 - y1, at = { y = y1 } }
+end
+
+kind("tree", { colliders = { cylinder(0.3, -0.5, 6) } })
+kind("rock", { colliders = { cylinder(0.6, -0.5, 0.8) } })
+kind("crate", { props = { owner = owner }, colliders = { box(-0.5, 0, -0.5, 0.5, 1, 0.5) } })
+kind("tower", { props = { owner = owner }, colliders = { cylinder(2.5, -2, 14) } })
+
+-- 7 m wide and 8 m deep, with its doorway toward -z. The ground is its lower floor.
+kind("house", {
+    props = { owner = owner, door = { type = "id" } },
+    colliders = {
+        box(-3.5, -2, -4, -0.8, 6, -3.7), -- The front: beside the doorway, and over it.
+        box(0.8, -2, -4, 3.5, 6, -3.7),
+        box(-0.8, 2.8, -4, 0.8, 6, -3.7),
+        box(-3.5, -2, -3.7, -3.2, 6, 3.7), -- The sides and the back.
+        box(3.2, -2, -3.7, 3.5, 6, 3.7),
+        box(-3.5, -2, 3.7, 3.5, 6, 4),
+        { shape = "wedge", size = { x = 1.8, y = 4, z = 5 }, at = { x = 2.3, y = -1, z = 1.2 } }, -- The ramp.
+        box(1.4, 2.8, -3.7, 3.2, 3, -1.3), -- Its landing, the upper floor, and the roof.
+        box(-3.2, 2.8, -3.7, 1.4, 3, 3.7),
+        box(-3.2, 5.8, -3.7, 3.2, 6, 3.7),
+    },
+})
+
+kind("door", {
+    props = { owner = { type = "id" }, open = { type = "flag" }, locked = { type = "flag" } },
+    colliders = { by = "open", [false] = { box(-0.8, -2, -0.1, 0.8, 2.8, 0.1) }, [true] = {} },
+})
+
 kind("corpse", { lifetime = 300 })
 kind("pile", { props = { items = items } })
-kind("furnace", { props = { owner = owner, items = items } })
+kind("furnace", { props = { owner = owner, items = items }, colliders = { box(-0.5, 0, -0.5, 0.5, 1.4, 0.5) } })
 kind("claim", { area = 16, props = { owner = owner } })
 
 kind("grass", { props = { trampled = { type = "flag", ephemeral = true } } })
 
 kind("chest", {
+    colliders = { box(-0.5, 0, -0.3, 0.5, 0.7, 0.3) },
     props = {
         owner = owner,
         opened = { type = "flag" },
@@ -60,7 +95,17 @@ kind("crop", {
     },
 })
 
-kind("enemy", { props = { alive = { type = "flag", initial = true, reset_after = 600 } } })
+local alive = { type = "flag", initial = true, reset_after = 600 }
+
+-- Rays meet a body, and other bodies pass through it.
+kind("enemy", { props = { alive = alive }, body = {} })
+kind("wolf", { props = { alive = alive }, body = { speed = 4.5, height = 1 }, think = 0.5 })
+kind("critter", { body = { speed = 1.5, swim_speed = 1, radius = 0.2, height = 0.4, draft = 0.2 }, think = 2 })
+
+kind("boat", {
+    props = { driver = { type = "id" }, passenger = { type = "id" } },
+    body = { speed = 0, swim_speed = 8, jump = 0, radius = 1.2, height = 0.8, draft = 0.3, stored = true },
+})
 
 kind("camp", {
     props = { resources = { type = "integer", initial = 1000, min = 0, rate = { step = -1, every = 5 } } },
@@ -103,6 +148,7 @@ scatter("lone-trees", wild({
 }))
 scatter("rocks", wild({ kind = "rock", slots = { 320, 383 }, density = 10, scale = { 0.5, 2 } }))
 scatter("grass", wild({ kind = "grass", slots = { 512, 655 }, density = 45, max_slope = 30 }))
+scatter("wolves", wild({ kind = "wolf", slots = { 768, 768 }, density = 0.04, mask = forest, max_slope = 30 }))
 
 scatter("towers", { kind = "tower", slots = { 1024, 1024 }, site = village, distance = 0 })
 scatter("chests", { kind = "chest", slots = { 1032, 1034 }, density = 2, site = village, distance = { 8, 11 } })
@@ -130,7 +176,13 @@ place("first-rock", { kind = "rock", x = -6, z = -10 })
 place("first-grass", { kind = "grass", x = 3, z = 5 })
 place("first-crop", { kind = "crop", x = 4, z = 14 })
 place("first-house", { kind = "house", x = 22, z = 18, yaw = 45 })
+place("first-door", { kind = "door", x = 19.28, z = 15.28, yaw = 45 })
 place("first-tower", { kind = "tower", x = -24, z = -22 })
 place("first-merchant", { kind = "merchant", x = 6, z = -8 })
 place("first-camp", { kind = "camp", x = -38, z = 30 })
 place("first-enemy", { kind = "enemy", x = -33, z = 26 })
+
+-- A wolf that leaves new players in peace, and a boat on the nearest lake.
+
+place("first-wolf", { kind = "wolf", x = -240, z = 180 })
+place("first-boat", { kind = "boat", x = 660, y = -0.3, z = -344 })

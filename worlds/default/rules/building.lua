@@ -15,6 +15,14 @@ local costs = {
 }
 local buildings = { "crate", "chest", "crop", "claim", "house", "tower", "furnace" }
 local holdings_per_reply = 16 -- A reply has at most 512 bytes.
+local doorway_m = 3.85 -- From a house's middle, in world.lua.
+
+---@param house terrane.Object
+local function hang_door(house)
+    local at, yaw = house.position, math.rad(house.rotation.yaw)
+    local doorway = { x = at.x - doorway_m * math.sin(yaw), y = at.y, z = at.z - doorway_m * math.cos(yaw) }
+    house.door = terrane.spawn("door", doorway, { owner = house.owner }, house.rotation).id
+end
 
 -- What a handler returns is the player's reply: here, the new object's id.
 terrane.on_action("build", { position = true, reach = 24 }, function(player, _, request)
@@ -27,6 +35,8 @@ terrane.on_action("build", { position = true, reach = 24 }, function(player, _, 
     local built = terrane.spawn(kind, request.position, { owner = player.id }, request.rotation)
     if kind == "claim" then
         land.stake(built)
+    elseif kind == "house" then
+        hang_door(built)
     end
     return built.id
 end)

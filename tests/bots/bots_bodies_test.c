@@ -1,0 +1,24 @@
+#include "bots_run.h"
+
+static void a_house_a_wolf_a_boat_and_a_bow_work_from_one_bot(void **state) {
+    (void)state;
+    bots_check_body_scripts("1");
+}
+
+static void a_bot_finds_its_way_round_and_out_of_a_house(void **state) {
+    (void)state;
+    static const char program[] = SIM_PROGRAM, script[] = TESTING_SOURCE_DIR "/tests/bots/detours.lua";
+    sim_run run = sim_start(WORDS(program, "run", script, "--json"), NULL);
+    sim_wait(&run);
+    const json_int_t bots = json_integer_value(json_object_get(run.result, "bots"));
+    bots_assert_passed(&run);
+    assert_int_equal(bots, 3);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_house_a_wolf_a_boat_and_a_bow_work_from_one_bot),
+        cmocka_unit_test(a_bot_finds_its_way_round_and_out_of_a_house),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
