@@ -13,24 +13,40 @@ end
 -- Seeds on a sunflower: evenly spread, however many there are.
 local start, angle, radius = bot.player.position, bot.index * 2.4, 6 + 40 * math.sqrt((bot.index - 1) / bot.count)
 local plot = { x = start.x + radius * math.cos(angle), z = start.z + radius * math.sin(angle) }
-bot.walk_to(plot)
+bot.walk_to(plot, 5) -- A tree or a house may stand on the very spot.
+
+local tries = 0
+
+---Tries one place after another around the bot, since nothing can be put where somebody stands.
+---@param action string
+---@param request bot.Request
+---@return any result
+---@return bot.Position
+local function act_where_clear(action, request)
+    local here = bot.player.position
+    local result, reason
+    repeat
+        tries = tries + 1
+        local turn, out = tries * 2.4, 2 + tries % 4
+        request.position = { x = here.x + out * math.cos(turn), z = here.z + out * math.sin(turn) }
+        result, reason = bot.act(action, request)
+    until result or not reason:find("in the way") or tries >= 100
+    return bot.expect(result, reason), request.position
+end
 
 ---@param kind string
----@param position bot.Position
 ---@return bot.Object
-local function build(kind, position)
+local function build(kind)
     local wood = items.carried("wood")
-    local id = bot.expect(bot.act("build", { position = position, arguments = { kind = kind } }))
+    local id, position = act_where_clear("build", { arguments = { kind = kind } })
     local built = bot.expect(bot.object(id), "what was built is in view")
     bot.expect(built.kind == kind and built:distance(position) < 0.01, "it stands where it was put")
     bot.expect(items.carried("wood") == wood - 1, "it cost one wood")
     return built
 end
 
-local crate = build("crate", { x = plot.x + 2, z = plot.z })
-local chest = build("chest", { x = plot.x - 2, z = plot.z })
-local corner = { x = plot.x, z = plot.z + 2 }
-bot.expect(bot.act("move", { target = crate, position = corner, rotation = { yaw = 90 } }))
+local crate, chest = build("crate"), build("chest")
+local _, corner = act_where_clear("move", { target = crate, rotation = { yaw = 90 } })
 
 bot.reconnect()
 bot.expect(crate.in_view and crate:distance(corner) < 0.01 and crate.rotation.yaw == 90, "the crate is as it was left")

@@ -34,7 +34,7 @@ local gathered = 0
 while gathered < wanted and bot.elapsed() < shift_s do
     local thing, here = choose(), bot.player.position
     if not thing then
-        bot.walk_to({ x = here.x + 5 * math.cos(heading), z = here.z + 5 * math.sin(heading) })
+        bot.walk_to({ x = here.x + 10 * math.cos(heading), z = here.z + 10 * math.sin(heading) }, 5)
     elseif gather(thing) then
         gathered = gathered + 1
     end

@@ -45,7 +45,7 @@ if not partner or math.sqrt((partner.x - here.x) ^ 2 + (partner.z - here.z) ^ 2)
     return trade_with_pile()
 end
 
-bot.walk_to({ x = (here.x + partner.x) / 2, z = (here.z + partner.z) / 2 })
+bot.walk_to({ x = (here.x + partner.x) / 2, z = (here.z + partner.z) / 2 }, 3.5) -- Something may stand there.
 bot.sync()
 if sells then
     sell(partner.id)

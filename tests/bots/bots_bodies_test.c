@@ -15,10 +15,18 @@ static void a_bot_finds_its_way_round_and_out_of_a_house(void **state) {
     assert_int_equal(bots, 3);
 }
 
+static void the_default_rules_hold_at_their_edges(void **state) {
+    (void)state;
+    static const char program[] = SIM_PROGRAM, script[] = TESTING_SOURCE_DIR "/tests/bots/edges.lua";
+    sim_run run = sim_start(WORDS(program, "run", script), NULL);
+    bots_assert_passed(&run);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_house_a_wolf_a_boat_and_a_bow_work_from_one_bot),
         cmocka_unit_test(a_bot_finds_its_way_round_and_out_of_a_house),
+        cmocka_unit_test(the_default_rules_hold_at_their_edges),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -70,11 +70,12 @@ local deeds = {
         act("offer", pick(bot.find("player", 7)), terms)
     end,
     function()
-        bot.walk_to({ x = 10 + math.random() * 4 - 2, z = 4 + math.random() * 4 - 2 })
+        local turn = math.random() * 2 * math.pi
+        bot.walk_to({ x = 10 + 2 * math.cos(turn), z = 4 + 2 * math.sin(turn) })
     end,
 }
 
-bot.expect(bot.admin("teleport", bot.account, 10, "ground", 4))
+bot.expect(bot.admin("teleport", bot.account, 10, "ground", 6))
 local before, end_s = census(), bot.elapsed() + duration_s
 bot.expect(before.axe == bot.count and before.wood == 8 * bot.count + 12, "each has 8 wood, and the chest 12")
 repeat

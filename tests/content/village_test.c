@@ -80,7 +80,7 @@ static size_t tour_column(const content *base, terrane_column column) {
     }
     terrane_obstacles_destroy(place.obstacles);
     terrane_obstacles_destroy(place.nothing);
-    free(place.ground);
+    terrane_ground_destroy(place.ground);
     array_free(&objects);
     return houses;
 }
