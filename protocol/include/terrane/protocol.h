@@ -2,6 +2,7 @@
 #ifndef TERRANE_PROTOCOL_H
 #define TERRANE_PROTOCOL_H
 
+#include "terrane/far.h"
 #include "terrane/move.h"
 #include "terrane/value.h"
 
@@ -47,6 +48,7 @@ typedef struct {
     uint32_t collider_count;
     const terrane_prop *collider_prop; /* Selects among the lists. One of `props`, or NULL. */
     bool blocks;                       /* Its objects are in the way of bodies, unless they have a parent. */
+    terrane_far_shape far_shape;
 } terrane_kind;
 
 /* How an object hangs on another, in that one's frame. */
