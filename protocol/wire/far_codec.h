@@ -8,19 +8,19 @@
 
 /* A decoded shape is freed with far_shape_free. An empty one takes no bytes. */
 void far_encode_shape(buffer *out, const terrane_far_shape *shape);
-bool far_decode_shape(slice in, terrane_far_shape *shape_out);
+bool far_decode_shape(slice bytes, terrane_far_shape *shape_out);
 void far_shape_free(terrane_far_shape *shape);
 
 /* Lists are sorted, and hold at most TERRANE_MAX_FAR_OBJECTS. A kind of `kind_count` or above is refused. */
 void far_encode_list(buffer *out, const terrane_far_list *list);
-bool far_decode_list(slice in, uint32_t kind_count, terrane_far_list *list_out);
+bool far_decode_list(slice bytes, uint32_t kind_count, terrane_far_list *list_out);
 void far_encode_list_update(buffer *out, const terrane_far_list *from, const terrane_far_list *to);
-bool far_apply_list_update(slice in, uint32_t kind_count, terrane_far_list *list); /* Frees the old items. */
+bool far_apply_list_update(slice bytes, uint32_t kind_count, terrane_far_list *list); /* Frees the old items. */
 
 void far_encode_cover(buffer *out, const terrane_cover *cover);
-bool far_decode_cover(slice in, terrane_cover *cover_out);
+bool far_decode_cover(slice bytes, terrane_cover *cover_out);
 void far_encode_cover_update(buffer *out, const terrane_cover *from, const terrane_cover *to);
-bool far_apply_cover_update(slice in, terrane_cover *cover);
+bool far_apply_cover_update(slice bytes, terrane_cover *cover);
 
 /* A version: a hash of the content, never 0, and the same on every machine. `cover` is NULL at level 1. */
 uint64_t far_hash(const terrane_far_list *list, const terrane_cover *cover);

@@ -2,9 +2,7 @@
  * heights survive, and on smooth ground most residuals take one byte. */
 #include "wire/ground_codec.h"
 
-#define VARINT_MAX_BYTES 5
-#define VARINT_BITS 7
-#define VARINT_MORE 0x80u
+#include "wire/varint.h"
 
 static size_t samples_along(int32_t level) {
     return (size_t)terrane_tile_quads(level) + 3;
@@ -18,36 +16,6 @@ static uint32_t predict(const int32_t *heights, size_t side, size_t column, size
     return west + north - north_west;
 }
 
-/* 0, -1, 1, -2 become 0, 1, 2, 3. */
-static uint32_t zigzag(uint32_t residual) {
-    return (residual << 1) ^ (0u - (residual >> 31));
-}
-
-static uint32_t unzigzag(uint32_t code) {
-    return (code >> 1) ^ (0u - (code & 1));
-}
-
-static uint8_t *write_varint(uint8_t *out, uint32_t code) {
-    for (; code >= VARINT_MORE; code >>= VARINT_BITS) {
-        *out++ = (uint8_t)(code | VARINT_MORE);
-    }
-    *out++ = (uint8_t)code;
-    return out;
-}
-
-static bool read_varint(slice *in, uint32_t *code_out) {
-    uint64_t code = 0;
-    for (size_t i = 0; i < VARINT_MAX_BYTES && i < in->size; i++) {
-        code |= (uint64_t)(in->data[i] & ~VARINT_MORE) << (VARINT_BITS * i);
-        if ((in->data[i] & VARINT_MORE) == 0) {
-            *in = (slice){in->data + i + 1, in->size - i - 1};
-            *code_out = (uint32_t)code;
-            return code <= UINT32_MAX;
-        }
-    }
-    return false;
-}
-
 size_t ground_residuals_max_size(int32_t level) {
     return samples_along(level) * samples_along(level) * VARINT_MAX_BYTES;
 }
@@ -58,7 +26,7 @@ void ground_encode_residuals(buffer *out, const terrane_ground *ground) {
     for (size_t row = 0; row < side; row++) {
         for (size_t column = 0; column < side; column++) {
             const uint32_t height = (uint32_t)ground->heights[row * side + column];
-            end = write_varint(end, zigzag(height - predict(ground->heights, side, column, row)));
+            end = varint_write(end, varint_zigzag(height - predict(ground->heights, side, column, row)));
         }
     }
     out->size = (size_t)(end - out->data);
@@ -68,10 +36,10 @@ static bool decode_heights(slice residuals, size_t side, int32_t *heights) {
     for (size_t row = 0; row < side; row++) {
         for (size_t column = 0; column < side; column++) {
             uint32_t code = 0;
-            if (!read_varint(&residuals, &code)) {
+            if (!varint_read(&residuals, &code)) {
                 return false;
             }
-            heights[row * side + column] = (int32_t)(predict(heights, side, column, row) + unzigzag(code));
+            heights[row * side + column] = (int32_t)(predict(heights, side, column, row) + varint_unzigzag(code));
         }
     }
     return residuals.size == 0;

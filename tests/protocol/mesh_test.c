@@ -50,8 +50,8 @@ static void snapping_and_masks_drop_what_is_not_drawn(void **state) {
     (void)state;
     assert_counts((terrane_tile){0}, plain_layout(0), 65 * 65, 8192);
     assert_counts((terrane_tile){0}, plain_layout(2), 65 * 65 - 4 * 62, 8192 - 4 * 62);
-    assert_counts((terrane_tile){.level = 2}, (terrane_layout){0x0001, {2, 2, 2, 2}}, 33 * 33 - 64, 2048 - 128);
-    assert_counts((terrane_tile){.level = 1}, (terrane_layout){0xffff, {1, 1, 2, 2}}, 0, 0);
+    assert_counts((terrane_tile){.level = 2}, (terrane_layout){0x0001, {2, 2, 2, 2}, {0}}, 33 * 33 - 64, 2048 - 128);
+    assert_counts((terrane_tile){.level = 1}, (terrane_layout){0xffff, {1, 1, 2, 2}, {0}}, 0, 0);
 }
 
 static int32_t bowl(const void *context, int64_t x_m, int64_t z_m) {
