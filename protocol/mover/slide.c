@@ -2,7 +2,7 @@
 
 /* A body stops this far from a wall, so that it passes joints that rounding has left a few units out of line. */
 #define SKIN_UNITS 16
-#define MAX_BUMPS 6
+#define MAX_BUMPS 8
 
 static bool is_floor(const slider *body, plane face) {
     const int64_t rise = terrane_floor_div(face.normal.y * body->slope_units, TERRANE_UNITS_PER_M);
@@ -103,7 +103,7 @@ static bool climb_crease(const slider *body, terrane_vector a, terrane_vector b,
 static int64_t glide(slider *body, terrane_vector step) {
     const terrane_vector start = body->at, goal = vector_add(start, step);
     terrane_vector target = goal;
-    plane ramp = {0}, last_wall = {0};
+    plane ramp = {0}, last_wall = {0}, wall_before = {0};
     int64_t ledge = INT64_MAX;
     for (int bump = 0; bump < MAX_BUMPS; bump++) {
         const contact met = advance(body, target, body->climbs);
@@ -125,12 +125,15 @@ static int64_t glide(slider *body, terrane_vector step) {
         target = push_out(wall, (terrane_vector){goal.x, body->at.y, goal.z});
         const terrane_vector made = vector_subtract(target, start);
         const int64_t allowed = level_dot(step, step) + 4 * SKIN_UNITS * (level_longest(step) + SKIN_UNITS);
-        const bool cornered = plane_distance(last_wall, target) < 0;
+        /* Only a wall that is met again makes a corner, since the one between may have ended. */
+        const bool again = vector_longest(vector_subtract(wall.normal, wall_before.normal)) == 0;
+        const bool cornered = again && plane_distance(last_wall, target) < 0;
         if (cornered ? !climb_crease(body, last_wall.normal, wall.normal, goal, &target)
                      : level_dot(made, made) > allowed) {
             body->velocity.x = body->velocity.z = 0;
             break;
         }
+        wall_before = last_wall;
         last_wall = wall;
     }
     return ledge;
