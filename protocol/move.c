@@ -132,12 +132,22 @@ static void emerge(mover *m) {
     }
 }
 
+/* A boat that is aground can be steered in the shallows, and one that was thrown ashore can be steered downhill. */
+static bool can_launch(mover *m, terrane_input input) {
+    const terrane_vector at = m->slide.at;
+    if (at.y <= m->float_y + m->def.draft_units) {
+        return true;
+    }
+    const terrane_vector ahead = vector_add(at, limit_step(input, false, m->def.swim_speed_units));
+    return m->standing && space_ground_height(&m->slide.around, ahead) < space_ground_height(&m->slide.around, at);
+}
+
 /* Applies the jump and gravity, and returns the whole of this tick's step. */
 static terrane_vector plan_step(mover *m, terrane_input input) {
     const terrane_move_def *def = &m->def;
     terrane_vector *velocity = &m->slide.velocity;
     const int64_t y = m->slide.at.y;
-    const bool boat = is_boat(def), afloat = m->swimming || (boat && y <= m->float_y + def->draft_units);
+    const bool boat = is_boat(def), afloat = m->swimming || (boat && can_launch(m, input));
     terrane_vector step =
         limit_step(input, def->flying || (m->swimming && !boat), afloat ? def->swim_speed_units : def->speed_units);
     if (input.jump && def->jump_speed_units > 0 && !boat && (m->standing || y == m->float_y)) {

@@ -263,6 +263,10 @@ static void a_boat_stops_at_the_shore_slides_along_it_and_backs_off(void **state
     yard_put(y, (metres){18, 4.5, 0}); /* Aground in the shallows. */
     assert_in_range(yard_run(y, east, 10).x, UNITS(17.99), 18 * METRE);
     assert_int_equal(yard_run(y, west, 40).y, UNITS(3.75));
+
+    yard_put(y, (metres){24, 6, 0}); /* High and dry. */
+    assert_int_equal(yard_run(y, south, 10).z, 0);
+    assert_int_equal(yard_run(y, west, 80).y, UNITS(3.75));
     yard_destroy(y);
 }
 
