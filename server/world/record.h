@@ -7,7 +7,7 @@
 
 typedef enum {
     RECORD_STORED,  /* What goes to disk: nothing at all if the object equals its base. */
-    RECORD_WEIGHED, /* With ephemeral props and without a player's replies: what the size limits count. */
+    RECORD_WEIGHED, /* With ephemeral props, and without a player's pose and replies: what the size limits count. */
     RECORD_WHOLE,   /* As if there were no base: for showing what diffs save. */
 } record_form;
 

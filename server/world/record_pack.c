@@ -115,7 +115,10 @@ static void pack_times(record_writer *writer, const object *thing) {
 
 void record_pack(const name_table *names, const object *thing, cell_key key, record_form form, buffer *out) {
     record_writer writer = begin_record(names, thing->base.kind, out);
-    pack_pose(&writer, thing, key, form == RECORD_WHOLE || !object_has_base(thing));
+    /* Walking cannot be refused, so it must not take a player over the limit, where logging in or out would be. */
+    if (form != RECORD_WEIGHED || thing->account == NULL) {
+        pack_pose(&writer, thing, key, form == RECORD_WHOLE || !object_has_base(thing));
+    }
     if (form == RECORD_WHOLE) {
         pack_every_prop(&writer, names, thing);
     } else {
