@@ -116,6 +116,34 @@ bool content_object(const content *base, terrane_id id, base_object *object_out,
     return !rule || !square_in_bounds(base, column.x, column.z, 1) || scatter_find(base, rule, id, object_out, why);
 }
 
+void content_placed_with(const content *base, const char *prop_name, terrane_value value, id_list *out) {
+    placed_with_prop(&base->placed, prop_name, value, out);
+}
+
+/* `props` is NULL for the initial values. */
+static bool starts_with(const kind *of, const terrane_value *props, const char *prop_name, terrane_value value) {
+    const prop *declared = kind_find_prop(of, prop_name, NULL);
+    return declared && declared->indexed &&
+           terrane_value_equal(props ? props[declared->index] : declared->initial, value);
+}
+
+const kind *content_kind_starting_with(const content *base, const char *prop_name, terrane_value value) {
+    uint32_t kind_count;
+    const kind *kinds = content_kinds(base, &kind_count);
+    for (uint32_t i = 0; i < kind_count; i++) {
+        if (starts_with(&kinds[i], NULL, prop_name, value)) {
+            return &kinds[i];
+        }
+    }
+    for (size_t i = 0; i < base->rules.count; i++) {
+        const scatter_rule *rule = &base->rules.items[i];
+        if (rule->props && starts_with(rule->kind, rule->props, prop_name, value)) {
+            return rule->kind;
+        }
+    }
+    return NULL;
+}
+
 bool content_read_rules(const content *base, script_list *out, problem *why) {
     problem_list mistakes = {0};
     script_list scripts = {0};

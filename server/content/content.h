@@ -59,6 +59,15 @@ bool content_column_objects(const content *base, terrane_column column, base_obj
 bool content_district_travellers(const content *base, int32_t x, int32_t z, base_object_list *out, problem *why);
 bool content_object(const content *base, terrane_id id, base_object *object_out, problem *why); /* Kind NULL if none. */
 
+typedef ARRAY(terrane_id) id_list;
+
+/* Appends the placed objects that start with that value of an indexed prop, unless it is the prop's initial one. */
+void content_placed_with(const content *base, const char *prop_name, terrane_value value, id_list *out);
+
+/* A kind whose objects start with that value of an indexed prop wholesale: as its initial value, or from a scatter
+ * rule. NULL if there is none. */
+const kind *content_kind_starting_with(const content *base, const char *prop_name, terrane_value value);
+
 /* The Lua files under rules/ in a world folder, sorted by path, as they are on disk now: with any byte-order mark
  * removed and each followed by a NUL that its size leaves out. */
 typedef struct {

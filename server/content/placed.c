@@ -1,5 +1,7 @@
 #include "placed.h"
 
+#include <string.h>
+
 /* A column, or for travellers a district, as one number to sort by. */
 static uint64_t group_key(bool travellers, int64_t x, int64_t z) {
     const uint64_t axis_mask = (UINT64_C(1) << 31) - 1;
@@ -29,6 +31,53 @@ static int compare_ids(const void *left, const void *right) {
     return compare_numbers((*a)->object.id, (*b)->object.id);
 }
 
+/* Only flags, integers, ids and text can be indexed. */
+static int compare_props(const void *left, const void *right) {
+    const placed_prop *a = left, *b = right;
+    const int by_name = strcmp(a->name, b->name);
+    if (by_name != 0 || a->value.type != b->value.type) {
+        return by_name != 0 ? by_name : compare_numbers(a->value.type, b->value.type);
+    }
+    switch (a->value.type) {
+    case TERRANE_TEXT:
+        return strcmp(a->value.as.text, b->value.as.text);
+    case TERRANE_INTEGER:
+        return compare_numbers((uint64_t)a->value.as.integer, (uint64_t)b->value.as.integer);
+    default:
+        return compare_numbers(a->value.as.flag, b->value.as.flag);
+    }
+}
+
+static void index_props(placed_set *set) {
+    for (size_t i = 0; i < set->objects.count; i++) {
+        const base_object *object = &set->objects.items[i].object;
+        for (uint32_t p = 0; object->props && p < object->kind->prop_count; p++) {
+            const prop *declared = &object->kind->props[p];
+            if (declared->indexed && !terrane_value_equal(object->props[p], declared->initial)) {
+                array_push(&set->by_prop, (placed_prop){declared->name, object->props[p], object->id});
+            }
+        }
+    }
+    if (set->by_prop.count > 0) {
+        qsort(set->by_prop.items, set->by_prop.count, sizeof(placed_prop), compare_props);
+    }
+}
+
+void placed_with_prop(const placed_set *set, const char *name, terrane_value value, id_list *out) {
+    const placed_prop wanted = {.name = name, .value = value}, *all = set->by_prop.items;
+    const placed_prop *any = all ? bsearch(&wanted, all, set->by_prop.count, sizeof wanted, compare_props) : NULL;
+    if (!any) {
+        return;
+    }
+    size_t at = (size_t)(any - all);
+    while (at > 0 && compare_props(&all[at - 1], &wanted) == 0) {
+        at--;
+    }
+    for (; at < set->by_prop.count && compare_props(&all[at], &wanted) == 0; at++) {
+        array_push(out, all[at].id);
+    }
+}
+
 void placed_index(placed_set *set) {
     const size_t count = set->objects.count;
     if (count == 0) {
@@ -40,10 +89,12 @@ void placed_index(placed_set *set) {
         set->by_id[i] = &set->objects.items[i];
     }
     qsort(set->by_id, count, sizeof *set->by_id, compare_ids);
+    index_props(set);
 }
 
 void placed_free(placed_set *set) {
     array_free(&set->objects);
+    array_free(&set->by_prop);
     free(set->by_id);
     set->by_id = NULL;
 }

@@ -111,8 +111,16 @@ static int api_lookup(lua_State *lua) {
     check_indexed(lua, name);
     luaL_argexpected(lua, lua_isboolean(lua, 2) || lua_isinteger(lua, 2) || lua_type(lua, 2) == LUA_TSTRING, 2,
                      "flag, integer, id or text");
+    const terrane_value value = convert_to_value(lua, 2);
+    const kind *countless = content_kind_starting_with(rulebook_of(lua)->base, name, value);
+    if (countless) {
+        vm_fail(
+            lua,
+            "that value of '%s' cannot be looked up: kind '%s' has it as its initial value, or is scattered with it",
+            name, countless->name);
+    }
     object_list *found = empty_list(lua);
-    txn_lookup(tx, name, convert_to_value(lua, 2), found);
+    txn_lookup(tx, name, value, found);
     return push_list(lua, found);
 }
 

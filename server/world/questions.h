@@ -5,8 +5,6 @@
 
 #include "world_private.h"
 
-typedef ARRAY(terrane_id) id_list;
-
 typedef struct question {
     disk_read read;
     world *w;

@@ -49,8 +49,8 @@ bool txn_travellers(txn *tx, terrane_position centre, int64_t radius_units, obje
 /* Horizontal distance, nearest first and then by id, travellers included. `of` is NULL for every kind. */
 bool txn_near(txn *tx, terrane_position centre, int64_t radius_units, const kind *of, object_list *out);
 
-/* By id, all whose indexed prop of that name was set to `value`, offline players included. A prop at its base value is
- * not in the index. */
+/* By id, all whose indexed prop of that name is `value`, offline players included. Those are missed that have it as
+ * content_kind_starting_with says. */
 bool txn_lookup(txn *tx, const char *prop_name, terrane_value value, object_list *out);
 bool txn_parked(txn *tx, object_list *out); /* Up to TXN_MAX_LOOKUP objects with a parked timer, destroyed ones too. */
 

@@ -228,6 +228,31 @@ bool txn_index_page(txn *tx, uint64_t index_key, terrane_id after_id, size_t lim
     return txn_is_running(tx);
 }
 
+static int compare_objects(const void *a, const void *b) {
+    return compare_ids(&(*(const object *const *)a)->base.id, &(*(const object *const *)b)->base.id);
+}
+
+/* The index holds only what differs from the base. False if there are too many to look at. */
+static bool add_placed(txn *tx, const char *prop_name, terrane_value value, object_list *listed) {
+    id_list ids = {0};
+    content_placed_with(tx->w->base, prop_name, value, &ids);
+    const bool few = ids.count <= TXN_MAX_LOOKUP;
+    const size_t indexed_count = listed->count;
+    for (size_t i = 0; few && i < ids.count; i++) {
+        const object *thing = fetch_object(tx, ids.items[i]);
+        if (thing != NULL && !thing->state.destroyed &&
+            state_find_field(&thing->state, kind_find_prop(thing->base.kind, prop_name, NULL)) == NULL) {
+            array_push(listed, thing);
+        }
+    }
+    if (listed->count > indexed_count) {
+        qsort(listed->items, listed->count, sizeof *listed->items, compare_objects);
+    }
+    txn_charge(tx, (uint32_t)ids.count);
+    array_free(&ids);
+    return few;
+}
+
 bool txn_lookup(txn *tx, const char *prop_name, terrane_value value, object_list *out) {
     if (tx->w->reindex != NULL) {
         return txn_refuse(tx, "the index is incomplete; the server's log says why");
@@ -235,7 +260,7 @@ bool txn_lookup(txn *tx, const char *prop_name, terrane_value value, object_list
     object_list listed = {0};
     terrane_id next = 0;
     if (txn_index_page(tx, index_key_of_prop(prop_name, value), 0, TXN_MAX_LOOKUP + 1, &listed, &next) &&
-        (next != 0 || listed.count > TXN_MAX_LOOKUP)) {
+        (next != 0 || !add_placed(tx, prop_name, value, &listed) || listed.count > TXN_MAX_LOOKUP)) {
         txn_refuse(tx, "more than %d objects have that value of '%s'", TXN_MAX_LOOKUP, prop_name);
     }
     for (size_t i = 0; txn_is_running(tx) && i < listed.count; i++) {

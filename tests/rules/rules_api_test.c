@@ -109,6 +109,8 @@ static void misuse_is_explained(void **state) {
         {"terrane.spawn('chest', player, { opend = true })", "did you mean 'opened'?"},
         {"terrane.near(player, 1, 'chets')", "did you mean 'chest'?"},
         {"terrane.lookup('ownr', 1)", "no kind has an indexed prop 'ownr'; did you mean 'owner'?"},
+        {"terrane.lookup('guild', '')", "cannot be looked up: kind 'shop' has it as its initial value"},
+        {"terrane.lookup('guild', 'pedlars')", "or is scattered with it"},
         {"player.score = 'ten'", "score"},
         {"local box = terrane.find('box') box:destroy() return box.items", "the chest is destroyed"},
         {"player.id = 1", "'id' is read-only"},
@@ -185,6 +187,23 @@ static void events_go_to_a_player_an_area_or_all(void **state) {
     assert_string_equal(rig_text(&r->events), "ann: a [1]\nwithin 30 m: b \"hi\"\nall: c nil\n");
 }
 
+static const char *smiths_after(rig *r, const char *change) {
+    assert_string_equal(rig_run(r, change), "nil");
+    return rig_run(r, "local names, last = {}, 0 "
+                      "for i, shop in ipairs(terrane.lookup('guild', 'smiths')) do "
+                      "assert(shop.id > last) names[i], last = shop.name, shop.id end "
+                      "table.sort(names) return table.concat(names, ' ')");
+}
+
+static void a_lookup_finds_what_was_placed_with_the_value(void **state) {
+    rig *r = *state;
+    assert_string_equal(smiths_after(r, ""), "\"forge foundry\"");
+    assert_string_equal(smiths_after(r, "terrane.find('mill').guild = 'smiths'"), "\"forge foundry mill\"");
+    assert_string_equal(smiths_after(r, "terrane.find('forge').guild = 'bakers'"), "\"foundry mill\"");
+    assert_string_equal(smiths_after(r, "terrane.find('foundry'):destroy()"), "\"mill\"");
+    assert_string_equal(smiths_after(r, "terrane.find('forge').guild = 'smiths'"), "\"forge mill\"");
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, rig_open_small_world, rig_close)
 
 int main(void) {
@@ -195,6 +214,7 @@ int main(void) {
         TEST(a_failing_handler_cannot_flood_the_log),
         TEST(waiting_for_a_far_place_is_invisible),
         TEST(misuse_is_explained),
+        TEST(a_lookup_finds_what_was_placed_with_the_value),
         TEST(objects_are_spawned_found_moved_and_destroyed),
         TEST(a_list_changed_in_place_is_stored),
         TEST(a_frozen_list_can_start_a_prop),

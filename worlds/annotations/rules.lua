@@ -117,8 +117,8 @@ function terrane.player(account) end
 function terrane.near(centre, radius, kind) end
 
 ---@param prop string An indexed prop.
----@param value boolean|integer|string
----@return terrane.Object[] objects Those on which the prop was set to that value, by id.
+---@param value boolean|integer|string Not its initial value, nor one that a scatter rule gives.
+---@return terrane.Object[] objects Those that have that value, by id.
 function terrane.lookup(prop, value) end
 
 ---@param x number
