@@ -83,3 +83,9 @@ void problem_suggest(problem *why, const suggestion *search) {
         problem_set(why, "%s; did you mean '%s'?", why->text, search->best);
     }
 }
+
+const char *problem_stray_character_hint(const char *lua_message) {
+    return strstr(lua_message, "near '<\\") != NULL ? "; only plain ASCII can stand outside text and comments: look "
+                                                      "for an accent, a curly quote or an invisible space"
+                                                    : "";
+}

@@ -13,6 +13,9 @@ typedef struct {
 __attribute__((format(printf, 2, 3))) bool problem_set(problem *why, const char *format, ...);
 __attribute__((format(printf, 2, 0))) bool problem_set_list(problem *why, const char *format, va_list arguments);
 
+/* What to append to Lua's message if it names a stray character by its first byte, as in <\194>. Otherwise "". */
+const char *problem_stray_character_hint(const char *lua_message);
+
 /* Finds the known name closest to a misspelt one. Start with {.misspelt = name}; `best` stays NULL if none is close. */
 typedef struct {
     const char *misspelt, *best;

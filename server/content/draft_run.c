@@ -182,7 +182,7 @@ static void blame_error(lua_State *lua, int status) {
     char *end = NULL;
     const long line = rest && *rest == ':' ? strtol(rest + 1, &end, 10) : 0;
     if (line > 0 && strncmp(end, ": ", 2) == 0) {
-        draft_blame(box->world, file, (int)line, "%s", end + 2);
+        draft_blame(box->world, file, (int)line, "%s%s", end + 2, problem_stray_character_hint(message));
     } else {
         draft_blame(box->world, box->file, box->line, "%s", message);
     }

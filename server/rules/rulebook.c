@@ -48,6 +48,8 @@ static void push_module(lua_State *lua, size_t index) {
         load->states[index] = FILE_RUNNING;
         const char *name = lua_pushfstring(lua, "@%s", file->path);
         if (luaL_loadbufferx(lua, (const char *)file->text.data, file->text.size, name, "t") != LUA_OK) {
+            lua_pushstring(lua, problem_stray_character_hint(lua_tostring(lua, -1)));
+            lua_concat(lua, 2);
             lua_error(lua);
         }
         lua_call(lua, 0, 1);

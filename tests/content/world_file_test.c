@@ -123,6 +123,7 @@ static const struct {
     {PROP("type = 'integer', rate = { step = 0.5, every = 1 }"), "must be a whole number"},
     {PROP("type = 'integer', rate = { step = 1, every = 0 }"), "must be from 0.001"},
     {PROP("type = 'integer', rate = { step = 1, every = 1 }, reset_after = 1"), "cannot go with a rate"},
+    {PROP("type = \u201cflag\u201d"), "look for an accent, a curly quote or an invisible space"},
     {PROP("type = 'number', indexed = true"), "is only for a flag, integer, text or id"},
     {PROP("type = 'flag', indexed = true, ephemeral = true"), "cannot go with ephemeral"},
     {PROP("type = 'flag', indexed = true, reset_after = 1"), "cannot go with reset_after"},

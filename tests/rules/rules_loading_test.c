@@ -6,6 +6,7 @@
 static void each_mistake_has_its_line_and_a_suggestion(void **state) {
     static const char *const cases[][2] = {
         {"\n\nif then", "rules/main.lua:3: unexpected symbol near 'then'"},
+        {"local\u00a0x", "near '<\\194>'; only plain ASCII can stand outside text and comments"},
         {"terane.log()", "rules/main.lua:1: unknown name 'terane'; did you mean 'terrane'?"},
         {"\nterrane.on_acton()", "rules/main.lua:2: unknown name 'terrane.on_acton'; did you mean 'on_action'?"},
         {"terrane.on_action('a', { target = { 'tree', 'chets' } }, print)", "did you mean 'chest'?"},
