@@ -13,3 +13,4 @@ add_executable(terrane-server
     program.c loop.c tick_times.c footprint.c)
 target_link_libraries(terrane-server PRIVATE terrane_game terrane_store)
 install(TARGETS terrane-server)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/worlds DESTINATION ${CMAKE_INSTALL_DATADIR}/terrane)
