@@ -115,13 +115,17 @@ static uint32_t attempt(world *w, job *running) {
     return tx.work;
 }
 
+bool jobs_have_given_up(const world *w) {
+    return w->stopping && w->clock.tick >= w->jobs.give_up_tick;
+}
+
 /* A blocked job is looked at again rather than woken, so no two can wait for each other: whatever the others change,
  * the timer that is due first waits for none. */
 static bool is_still_blocked(world *w, job *blocked) {
     const int64_t now_us = job_now_us(w, blocked);
     for (; blocked->overdue.count > 0; blocked->overdue.count--) {
         object *thing = id_map_get(&w->cells.objects, blocked->overdue.items[blocked->overdue.count - 1]);
-        if (thing != NULL && timers_are_overdue(w, thing, blocked, now_us)) {
+        if (thing != NULL && !jobs_have_given_up(w) && timers_are_overdue(w, thing, blocked, now_us)) {
             timers_start(w, thing);
             return true;
         }

@@ -5,6 +5,7 @@
 #include "cells.h"
 
 #define JOB_MAX_ATTEMPTS 256
+#define STOP_PATIENCE_TICKS TERRANE_TICK_HZ
 
 /* What each queue may do in one tick, in the units of txn_charge. The rest waits for the next tick. */
 #define COMMAND_BUDGET 20000
@@ -44,11 +45,16 @@ typedef struct {
     int64_t command_budget, timer_budget;
     uint64_t attempts; /* Numbers them. */
     size_t count;
+    uint64_t give_up_tick; /* Once the world is stopping. */
 } job_table;
 
 job *jobs_submit(world *w, job_def def);
 void jobs_fetched(world *w, job *waiter); /* One of its fetches has ended. */
 int64_t job_now_us(const world *w, const job *running);
+
+/* A stopping world does not wait long for overdue timers, since there may be a year of them. They run after the next
+ * start, and the jobs that wait for them are refused. */
+bool jobs_have_given_up(const world *w);
 
 void jobs_run(world *w);
 void jobs_answer(world *w);

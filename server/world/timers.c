@@ -74,7 +74,7 @@ static bool fired(void *context, const char *refusal) {
     timer_run *run = context;
     world *w = run->w;
     object *thing = id_map_get(&w->cells.objects, run->id);
-    if (refusal != NULL && !run->handler_failed && thing != NULL) {
+    if (refusal != NULL && !run->handler_failed && thing != NULL && !jobs_have_given_up(w)) {
         const object_timer *named = state_next_timer(&thing->state);
         if (named != NULL && named->due_us <= thing->state.ends_us) {
             log_warning("timer '%s' of %s %" PRIu64 " is parked until the rules are reloaded: %s", named->name,

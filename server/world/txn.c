@@ -88,6 +88,9 @@ bool txn_admit(txn *tx, const object *thing) {
         return false;
     }
     if (thing->undo_slot == 0 && timers_are_overdue(tx->w, thing, tx->running, tx->now_us)) {
+        if (jobs_have_given_up(tx->w)) {
+            return txn_refuse(tx, "the server is stopping");
+        }
         array_push(&tx->running->overdue, thing->base.id);
         return txn_wait(tx);
     }

@@ -156,6 +156,7 @@ void world_end_tick(world *w) {
 
 void world_stop(world *w) {
     w->stopping = true;
+    w->jobs.give_up_tick = w->clock.tick + STOP_PATIENCE_TICKS;
     w->clock.step_us = 0;
     w->header_unsaved = true;
     refuse_advances(w);
