@@ -53,7 +53,7 @@ typedef struct {
     void (*done)(void *context, const char *refusal);
 } world_job;
 
-void world_submit(world *w, world_job job);
+void world_submit(world *w, world_job def);
 
 /* Moves world time on. `done` is called as a job's is, once everything that fell due has run. */
 void world_advance_time(world *w, int64_t by_us, void (*done)(void *context, const char *refusal), void *context);
