@@ -51,6 +51,7 @@ if bot.index == 1 then
     bot.expect(math.abs(boat.position.z - moored.z + 4) < 0.1, "a driver who logs in again drives on")
 elseif bot.index == 2 then
     bot.expect(not pcall(bot.walk_to, { x = 0, z = 0 }), "a passenger cannot walk")
+    bot.expect(bot.object(bot.admin("object", bot.account).object.parent) == boat, "an operator sees the parent")
 else
     bot.expect(refusal("leave"):find("not aboard"))
 end
