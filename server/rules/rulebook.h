@@ -135,6 +135,12 @@ void physical_push_children(lua_State *lua, const object *thing);
 void physical_push_goal(lua_State *lua, const object *thing);
 void physical_push_footing(lua_State *lua, const object *thing);
 
+/* earthmoving.c */
+
+int earthmoving_raise(lua_State *lua);
+int earthmoving_level(lua_State *lua);
+int earthmoving_reset(lua_State *lua);
+
 /* live.c */
 
 void live_push(lua_State *lua, const live_table *place);

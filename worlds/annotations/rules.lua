@@ -196,6 +196,25 @@ function terrane.lookup(prop, value) end
 ---@return number height
 function terrane.ground(x, z) end
 
+---Raises the ground within a radius. Objects stay where they are.
+---@param centre terrane.Place
+---@param radius number Horizontal metres. With the blend, up to 64.
+---@param metres number Below 0 to lower it.
+---@param blend? number Over how many more metres the change fades out. Default 0.
+function terrane.raise_ground(centre, radius, metres, blend) end
+
+---Makes the ground within a radius flat, at the centre's height.
+---@param centre terrane.Place
+---@param radius number Horizontal metres. With the blend, up to 64.
+---@param blend? number Over how many more metres the change fades out. Default 0.
+function terrane.level_ground(centre, radius, blend) end
+
+---Returns the ground within a radius to what the content says.
+---@param centre terrane.Place
+---@param radius number Horizontal metres. With the blend, up to 64.
+---@param blend? number Over how many more metres the change fades out. Default 0.
+function terrane.reset_ground(centre, radius, blend) end
+
 ---@param kind string
 ---@param position terrane.Place
 ---@param props? table<string, terrane.Value>
