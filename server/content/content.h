@@ -17,6 +17,7 @@ typedef struct {
     uint64_t seed;
     uint64_t version; /* A hash of all that shapes the base and the kinds. */
     int32_t radius_m[TERRANE_LEVELS];
+    uint32_t far_budget; /* The most objects that a far tile carries. */
     terrane_bounds bounds;
     int64_t spawn_x_units, spawn_z_units;
     int64_t sea_level_units;

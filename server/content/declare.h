@@ -17,6 +17,10 @@ void declare_place(content *base, field table);
 const body_def *declare_body(content *base, field table, const kind *owner);
 uint32_t declare_think_ticks(field seconds);
 void declare_colliders(content *base, field table, kind *owner);
+far_look declare_far(content *base, field table, const kind *owner); /* After its body and route. */
+
+/* Adds the far shapes to a hash, since those from mesh files are in no declaration. */
+uint64_t declare_far_hash(const content *base, uint64_t hash);
 
 /* Notes that objects of a kind, which may be NULL, come at this scale, and blames colliders that then reach too far. */
 void declare_collider_scale(content *base, field blamed, const kind *of, uint16_t scale);

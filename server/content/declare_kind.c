@@ -73,7 +73,7 @@ kind declare_kind(content *base, field table) {
     if (declare_check_name(table, name) && strcmp(name, "any") == 0) {
         field_blame(table, "'any' stands for every kind in a search; choose another name");
     }
-    field_record(table, FIELD_NAMES("props", "lifetime", "body", "colliders", "think", "area", "route"));
+    field_record(table, FIELD_NAMES("props", "lifetime", "body", "colliders", "think", "area", "route", "far"));
     kind declared = {.name = pool_text(&base->memory, name)};
     declare_props(base, field_get(&table, "props"), &declared);
     declared.lifetime_us = field_duration_us(field_get(&table, "lifetime"), 0.001);
@@ -83,6 +83,7 @@ kind declare_kind(content *base, field table) {
     declare_colliders(base, field_get(&table, "colliders"), &declared);
     const field body = field_get(&table, "body");
     declared.body = is_player || field_given(body) ? declare_body(base, body, &declared) : NULL;
+    declared.far = declare_far(base, field_get(&table, "far"), &declared);
     if (declared.route && field_given(body)) {
         field_blame(body, "is not for a traveller, which keeps to its route; remove one of the two");
     }

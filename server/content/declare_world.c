@@ -7,6 +7,7 @@
 
 #define WORLD_NAME_MAX_BYTES 64
 #define MIN_RADIUS_M 192 /* The 3 x 3 cells around a player are always within it. */
+#define DEFAULT_FAR_BUDGET 4096
 #define MAX_NOISE_SIZE_M 1000000
 #define MAX_NOISE_LEVEL 4 /* No noise reaches it. */
 
@@ -49,13 +50,16 @@ static void declare_spawn(field spawn, content_settings *settings) {
 
 void declare_world(content *base, field table) {
     content_settings *settings = &base->settings;
-    field_record(table, FIELD_NAMES("name", "seed", "spawn", "radii", "bounds", "sea_level", "time_runs_while_down"));
+    field_record(table, FIELD_NAMES("name", "seed", "spawn", "radii", "far_budget", "bounds", "sea_level",
+                                    "time_runs_while_down"));
     settings->name = pool_text(&base->memory, field_text(field_get(&table, "name"), "world"));
     if (settings->name[0] == '\0' || strlen(settings->name) > WORLD_NAME_MAX_BYTES) {
         field_blame(field_get(&table, "name"), "must have 1 to %d bytes", WORLD_NAME_MAX_BYTES);
     }
     settings->seed = (uint64_t)field_integer(field_get(&table, "seed"), INT64_MIN, INT64_MAX, 0);
     declare_radii(field_get(&table, "radii"), settings->radius_m);
+    settings->far_budget =
+        (uint32_t)field_integer(field_get(&table, "far_budget"), 1, TERRANE_MAX_FAR_OBJECTS, DEFAULT_FAR_BUDGET);
     settings->bounds = declare_bounds(field_get(&table, "bounds"));
     declare_spawn(field_get(&table, "spawn"), settings);
     settings->sea_level_units =

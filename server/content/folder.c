@@ -119,6 +119,49 @@ void folder_read_world_file(const char *folder, script_list *out, problem_list *
     free(path);
 }
 
+/* One that does not exist passes, so that reading it says so. */
+static bool stays_inside(const char *folder, const char *path) {
+    char *root = realpath(folder, NULL), *target = realpath(path, NULL);
+    char *prefix = folder_join(root ? root : folder, "");
+    const bool inside = !target || strncmp(target, prefix, strlen(prefix)) == 0;
+    free(prefix);
+    free(target);
+    free(root);
+    return inside;
+}
+
+static void read_inside(const char *folder, const char *name, script_list *out, problem_list *mistakes) {
+    char *path = folder_join(folder ? folder : BUILT_IN_FOLDER, name);
+    if (name[0] == '/' || (folder && !stays_inside(folder, path))) {
+        complain(mistakes, "'%s' leads out of the world folder; put the file inside, and give its path from there",
+                 name);
+    } else if (strchr(name, '\\')) {
+        complain(mistakes, "'%s' has a backslash; put '/' between folders", name);
+    } else if (folder) {
+        read_script(path, out, mistakes);
+    } else {
+        for (size_t i = 0; i < default_world_file_count; i++) {
+            if (strcmp(default_world_files[i].name, name) == 0) {
+                add_script(path, default_world_files[i].bytes, out, mistakes);
+            }
+        }
+    }
+    free(path);
+}
+
+bool folder_read_inside(const char *folder, const char *name, script_list *out, problem *why) {
+    const size_t count_before = out->count;
+    problem_list mistakes = {0};
+    read_inside(folder, name, out, &mistakes);
+    if (mistakes.count > 0) {
+        *why = mistakes.items[0];
+    } else if (out->count == count_before) {
+        problem_set(why, "%s: there is no such file", name);
+    }
+    array_free(&mistakes);
+    return out->count > count_before;
+}
+
 typedef struct {
     const char *extension;
     size_t max_count;

@@ -12,6 +12,9 @@ typedef ARRAY(char *) path_list;
 void folder_read_world_file(const char *folder, script_list *out, problem_list *mistakes);
 void folder_read_scripts(const char *folder, const char *subfolder, script_list *out, problem_list *mistakes);
 
+/* Appends one text file that a world file names. Refuses a path that leads out of the folder, if only by a link. */
+bool folder_read_inside(const char *folder, const char *name, script_list *out, problem *why);
+
 /* The paths, in order, of the files under `subfolder` whose names end in `extension`. Not for the built-in world. */
 void folder_list(const char *folder, const char *subfolder, const char *extension, size_t max_count,
                  path_list *paths_out, problem_list *mistakes);

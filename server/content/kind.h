@@ -3,6 +3,7 @@
 #define KIND_H
 
 #include "body.h"
+#include "far_look.h"
 #include "problem.h"
 #include "route.h"
 #include "terrane/value.h"
@@ -48,6 +49,7 @@ typedef struct kind {
     const prop *collider_prop; /* Selects among the lists. Everybody sees it, and it has no rate. May be NULL. */
     uint32_t think_ticks;      /* How often the rules think for one that is watched. 0 for never. */
     int32_t area_units;        /* Rules hear of players who enter and leave this radius. 0 for none. */
+    far_look far;
 } kind;
 
 /* NULL if there is none, with a suggestion in `why` unless that is NULL. */

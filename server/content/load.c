@@ -85,7 +85,7 @@ static void declare_all(content *base, draft *world) {
     declare_kinds(base, world);
     declare_each(base, world, VERB_SCATTER, declare_scatter);
     declare_each(base, world, VERB_PLACE, declare_place);
-    base->settings.version = hash_nth(draft_hash(world), GENERATOR_VERSION);
+    base->settings.version = declare_far_hash(base, hash_nth(draft_hash(world), GENERATOR_VERSION));
 }
 
 static int compare_rules(const void *a, const void *b) {

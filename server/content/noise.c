@@ -5,6 +5,8 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "support/memory.h"
+
 _Static_assert(-3 >> 1 == -2, "the generator needs shifts that round toward minus infinity");
 
 /* Where a coordinate lies among an octave's squares, each of which has a random slope at every corner. */
@@ -50,6 +52,10 @@ static int64_t between_sides(crossing west, crossing east, axis_place x) {
     return noise_blend(from_west, from_east, x.eased);
 }
 
+static int32_t octave_share(int64_t value, int32_t octave, bool ridged) {
+    return (int32_t)((ridged ? NOISE_ONE / 2 - llabs(value) : value) >> octave);
+}
+
 /* How many of `count` places share the first one's square. */
 static int32_t run_length(const axis_place *places, int32_t count) {
     int32_t length = 1;
@@ -75,7 +81,7 @@ static void add_patch(patch points, uint64_t stream, int32_t octave, bool ridged
         const crossing east = cross_side(north_east, south_east, points.z[row]);
         for (int32_t column = 0; column < points.columns; column++) {
             const int64_t value = between_sides(west, east, points.x[column]);
-            points.values[column] += (int32_t)((ridged ? NOISE_ONE / 2 - llabs(value) : value) >> octave);
+            points.values[column] += octave_share(value, octave, ridged);
         }
     }
 }
@@ -106,11 +112,105 @@ void noise_sample(const noise *field, sample_grid grid, int32_t *values_out) {
     }
 }
 
+int32_t mask_weight(const noise_mask *mask, int32_t value) {
+    const int64_t over = value - mask->above, under = mask->below - value;
+    const int64_t inside = (over < under ? over : under) * mask->sharpness >> NOISE_BITS;
+    return (int32_t)(inside <= 0 ? 0 : inside >= NOISE_ONE ? NOISE_ONE : noise_ease(inside));
+}
+
 void mask_sample(const noise_mask *mask, sample_grid grid, int32_t *weights_out) {
     noise_sample(&mask->field, grid, weights_out);
     for (int32_t i = 0; i < grid.side * grid.side; i++) {
-        const int64_t over = weights_out[i] - mask->above, under = mask->below - weights_out[i];
-        const int64_t inside = (over < under ? over : under) * mask->sharpness >> NOISE_BITS;
-        weights_out[i] = (int32_t)(inside <= 0 ? 0 : inside >= NOISE_ONE ? NOISE_ONE : noise_ease(inside));
+        weights_out[i] = mask_weight(mask, weights_out[i]);
     }
+}
+
+/* An octave with its hashing and easing done. A place's `square` is its part of an index into `slopes`. */
+typedef struct {
+    axis_place *x, *z;
+    corner_slope *slopes;
+    int32_t row_stride;
+} ready_octave;
+
+struct noise_window {
+    noise field;
+    ready_octave octaves[NOISE_MAX_OCTAVES];
+};
+
+static ready_octave prepare_octave(const noise *field, int32_t octave, sample_grid grid) {
+    const uint64_t stream = hash_nth(field->stream, (uint64_t)octave);
+    const int64_t frequency = field->frequency << octave;
+    ready_octave ready = {.x = memory_resize(NULL, 2 * (size_t)grid.side, sizeof(axis_place))};
+    ready.z = ready.x + grid.side;
+    for (int32_t i = 0; i < grid.side; i++) {
+        ready.x[i] = place_on_axis(grid.x_m + i * grid.spacing_m, frequency, (uint32_t)stream);
+        ready.z[i] = place_on_axis(grid.z_m + i * grid.spacing_m, frequency, (uint32_t)(stream >> 32));
+    }
+    const int32_t first_x = ready.x[0].square, first_z = ready.z[0].square;
+    const int32_t columns = ready.x[grid.side - 1].square - first_x + 2;
+    const int32_t rows = ready.z[grid.side - 1].square - first_z + 2;
+    ready.row_stride = columns;
+    ready.slopes = memory_resize(NULL, (size_t)(columns * rows), sizeof(corner_slope));
+    for (int32_t i = 0; i < columns * rows; i++) {
+        ready.slopes[i] = slope_at(stream, first_x + i % columns, first_z + i / columns);
+    }
+    for (int32_t i = 0; i < grid.side; i++) {
+        ready.x[i].square -= first_x;
+        ready.z[i].square = (ready.z[i].square - first_z) * columns;
+    }
+    return ready;
+}
+
+noise_window *noise_window_create(const noise *field, sample_grid grid) {
+    noise_window *window = memory_zeroed(1, sizeof *window);
+    window->field = *field;
+    for (int32_t octave = 0; octave < field->octaves; octave++) {
+        window->octaves[octave] = prepare_octave(field, octave, grid);
+    }
+    return window;
+}
+
+void noise_window_destroy(noise_window *window) {
+    for (int32_t octave = 0; window && octave < window->field.octaves; octave++) {
+        free(window->octaves[octave].x);
+        free(window->octaves[octave].slopes);
+    }
+    free(window);
+}
+
+static inline crossing cross_ready_side(const ready_octave *ready, int32_t side, axis_place z) {
+    const corner_slope *north = &ready->slopes[z.square + side];
+    return cross_side(north[0], north[ready->row_stride], z);
+}
+
+int32_t noise_window_point(const noise_window *window, int32_t column, int32_t row) {
+    int32_t sum = 0;
+    for (int32_t octave = 0; octave < window->field.octaves; octave++) {
+        const ready_octave *ready = &window->octaves[octave];
+        const axis_place x = ready->x[column], z = ready->z[row];
+        const crossing west = cross_ready_side(ready, x.square, z), east = cross_ready_side(ready, x.square + 1, z);
+        sum += octave_share(between_sides(west, east, x), octave, window->field.ridged);
+    }
+    return sum;
+}
+
+static inline void add_pair(const noise_window *window, int32_t octave, int32_t column, int32_t row, int32_t pair[2]) {
+    const ready_octave *ready = &window->octaves[octave];
+    const axis_place *x = &ready->x[column], z = ready->z[row];
+    crossing west = cross_ready_side(ready, x[0].square, z), east = cross_ready_side(ready, x[0].square + 1, z);
+    pair[0] += octave_share(between_sides(west, east, x[0]), octave, window->field.ridged);
+    if (x[1].square != x[0].square) {
+        west = cross_ready_side(ready, x[1].square, z);
+        east = cross_ready_side(ready, x[1].square + 1, z);
+    }
+    pair[1] += octave_share(between_sides(west, east, x[1]), octave, window->field.ridged);
+}
+
+void noise_window_quad(const noise_window *window, int32_t column, int32_t row, int32_t values_out[4]) {
+    int32_t sums[4] = {0};
+    for (int32_t octave = 0; octave < window->field.octaves; octave++) {
+        add_pair(window, octave, column, row, &sums[0]);
+        add_pair(window, octave, column, row + 1, &sums[2]);
+    }
+    memcpy(values_out, sums, sizeof sums);
 }

@@ -56,6 +56,16 @@ typedef struct {
 
 void mask_sample(const noise_mask *mask, sample_grid grid, int32_t *weights_out); /* 0 to NOISE_ONE. */
 
+int32_t mask_weight(const noise_mask *mask, int32_t value); /* From the value of its noise. */
+
+/* A noise made ready for many scattered points of one grid, whose side may be any. It gives what noise_sample does. */
+typedef struct noise_window noise_window;
+
+noise_window *noise_window_create(const noise *field, sample_grid grid);
+void noise_window_destroy(noise_window *window); /* Accepts NULL. */
+int32_t noise_window_point(const noise_window *window, int32_t column, int32_t row);
+void noise_window_quad(const noise_window *window, int32_t column, int32_t row, int32_t values_out[4]); /* 2 x 2. */
+
 /* From 0 to NOISE_ONE as `t` does, and level at both ends. */
 static inline int64_t noise_ease(int64_t t) {
     const int64_t square = t * t >> NOISE_BITS;

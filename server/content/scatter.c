@@ -20,6 +20,7 @@ typedef struct {
     uint64_t stream;
     int64_t x_units, z_units, size_units;
     site_centre site, avoided[SCATTER_MAX_AVOIDED];
+    scatter_windows windows;
 } plot;
 
 typedef struct {
@@ -118,18 +119,25 @@ static bool stays_in_bounds(const plot *land, stance at) {
     return bounds_hold(bounds, at.x_units, at.z_units);
 }
 
-static bool passes_mask(const scatter_rule *rule, stance at, uint64_t bits) {
+static bool passes_mask(const plot *land, stance at, uint64_t bits) {
+    const scatter_rule *rule = land->rule;
     if (rule->mask.field.octaves == 0) {
         return true;
     }
     const sample_grid point = {terrane_floor_div(at.x_units, TERRANE_UNITS_PER_M),
                                terrane_floor_div(at.z_units, TERRANE_UNITS_PER_M), 1, 1};
     int32_t weight;
-    mask_sample(&rule->mask, point, &weight);
+    if (land->windows.mask) {
+        const sample_grid *tile = &land->windows.ground->grid;
+        weight = mask_weight(&rule->mask, noise_window_point(land->windows.mask, (int32_t)(point.x_m - tile->x_m),
+                                                             (int32_t)(point.z_m - tile->z_m)));
+    } else {
+        mask_sample(&rule->mask, point, &weight);
+    }
     return roll(bits) < noise_blend(0, rule->chance, weight);
 }
 
-static bool keeps_clear(const plot *land, stance at) {
+static bool avoids_sites(const plot *land, stance at) {
     const scatter_rule *rule = land->rule;
     for (uint32_t i = 0; i < rule->avoided_count; i++) {
         const site_centre centre = land->avoided[i];
@@ -138,8 +146,18 @@ static bool keeps_clear(const plot *land, stance at) {
             return false;
         }
     }
-    return rule->keep_clear_units == 0 ||
-           !placed_near(&land->base->placed, at.x_units, at.z_units, rule->keep_clear_units);
+    return true;
+}
+
+static bool keeps_clear(const plot *land, stance at) {
+    const int64_t distance_units = land->rule->keep_clear_units;
+    return avoids_sites(land, at) &&
+           (distance_units == 0 || !placed_near(&land->base->placed, at.x_units, at.z_units, distance_units));
+}
+
+static bool find_spot(const plot *land, stance at, terrain_spot *spot_out, problem *why) {
+    return land->windows.ground ? terrain_window_spot(land->windows.ground, at.x_units, at.z_units, spot_out, why)
+                                : terrain_spot_at(&land->base->land, at.x_units, at.z_units, spot_out, why);
 }
 
 static base_object make_object(const scatter_rule *rule, uint32_t number, uint64_t bits, stance at, int64_t y_units) {
@@ -168,11 +186,11 @@ static bool try_candidate(const plot *land, uint32_t number, base_object *object
         return true;
     }
     const stance at = rule->site ? stand_in_ring(land, number, bits) : stand_in_grid(land, number, bits);
-    if (!stays_in_bounds(land, at) || !passes_mask(rule, at, bits) || !keeps_clear(land, at)) {
+    if (!stays_in_bounds(land, at) || !passes_mask(land, at, bits) || !keeps_clear(land, at)) {
         return true;
     }
     terrain_spot spot;
-    if (!terrain_spot_at(&land->base->land, at.x_units, at.z_units, &spot, why)) {
+    if (!find_spot(land, at, &spot, why)) {
         return false;
     }
     if (ground_suits(rule->ground, spot)) {
@@ -181,12 +199,32 @@ static bool try_candidate(const plot *land, uint32_t number, base_object *object
     return true;
 }
 
+scatter_windows scatter_windows_open(const scatter_rule *rule, const terrain_window *ground) {
+    const sample_grid metres = {ground->grid.x_m, ground->grid.z_m, 1, (ground->grid.side - 1) * TERRANE_LATTICE_M};
+    return (scatter_windows){ground,
+                             rule->mask.field.octaves > 0 ? noise_window_create(&rule->mask.field, metres) : NULL};
+}
+
+void scatter_windows_close(scatter_windows *windows) {
+    noise_window_destroy(windows->mask);
+    *windows = (scatter_windows){0};
+}
+
 bool scatter_plot(const content *base, const scatter_rule *rule, terrane_column column, base_object_list *out,
                   problem *why) {
+    return scatter_plot_through(base, rule, column, (scatter_windows){0}, out, why);
+}
+
+bool scatter_plot_through(const content *base, const scatter_rule *rule, terrane_column column, scatter_windows windows,
+                          base_object_list *out, problem *why) {
     plot land;
     if (!survey(base, rule, column, &land, why)) {
         return false;
     }
+    if (rule->site && !land.site.exists) {
+        return true;
+    }
+    land.windows = windows;
     for (uint32_t number = 0; number < rule->slot_count; number++) {
         base_object object = {0};
         if (!try_candidate(&land, number, &object, why)) {
@@ -196,6 +234,22 @@ bool scatter_plot(const content *base, const scatter_rule *rule, terrane_column 
             array_push(out, object);
         }
     }
+    return true;
+}
+
+bool scatter_allows(const content *base, const scatter_rule *rule, int64_t x_units, int64_t z_units, terrain_spot spot,
+                    bool *allows_out, problem *why) {
+    const terrane_column column = {(int32_t)terrane_floor_div(x_units, TERRANE_CELL_UNITS),
+                                   (int32_t)terrane_floor_div(z_units, TERRANE_CELL_UNITS)};
+    plot land;
+    *allows_out = false;
+    if (!bounds_hold(base->settings.bounds, x_units, z_units) || !ground_suits(rule->ground, spot)) {
+        return true;
+    }
+    if (!survey(base, rule, column, &land, why)) {
+        return false;
+    }
+    *allows_out = avoids_sites(&land, (stance){.x_units = x_units, .z_units = z_units});
     return true;
 }
 

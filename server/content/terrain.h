@@ -33,4 +33,16 @@ typedef struct {
 
 bool terrain_spot_at(const terrain *land, int64_t x_units, int64_t z_units, terrain_spot *spot_out, problem *why);
 
+/* The terrain made ready for many spots of one tile. It gives what terrain_spot_at does. */
+typedef struct {
+    const terrain *land;
+    sample_grid grid;
+    noise_window *shapes[TERRAIN_MAX_LAYERS], *masks[TERRAIN_MAX_LAYERS];
+} terrain_window;
+
+terrain_window terrain_window_open(const terrain *land, terrane_tile tile);
+void terrain_window_close(terrain_window *window);
+bool terrain_window_spot(const terrain_window *window, int64_t x_units, int64_t z_units, terrain_spot *spot_out,
+                         problem *why);
+
 #endif

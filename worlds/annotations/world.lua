@@ -7,6 +7,7 @@
 ---@field seed? integer Chooses the generated ground and objects. Default 0.
 ---@field spawn? { x: number?, z: number? } Where a new player starts.
 ---@field radii? [integer, integer, integer] How far each level of detail reaches. Default { 300, 1500, 8000 }.
+---@field far_budget? integer The most objects in a far tile; past it the smallest go first. Default 4096.
 ---@field bounds? { min_x: number?, min_z: number?, max_x: number?, max_z: number? }
 ---@field sea_level? number By default, nothing is scattered below it.
 ---@field time_runs_while_down? boolean
@@ -72,6 +73,25 @@
 ---@field by string A flag, integer or text prop, whose value chooses the list.
 ---@field [boolean|integer|string] terrane.Shape[]
 
+---@class terrane.FarShape
+---@field shape "box"|"cone"|"cylinder"|"roof" A roof's ridge runs along z.
+---@field size? { x: number, y: number, z: number } Of a box or a roof.
+---@field radius? number Of a cone or a cylinder.
+---@field height? number Of a cone or a cylinder.
+---@field sides? integer Of a cone or a cylinder: 3 to 16. Default 6.
+---@field at? { x: number?, y: number?, z: number? } The middle of its underside.
+---@field yaw? number
+---@field colour? string "#rrggbb".
+
+---@class terrane.Far
+---@field shapes? (terrane.FarShape|terrane.Shape)[]
+---@field mesh? string A Wavefront OBJ file in the world folder, such as "meshes/mill.obj".
+---@field colour? string "#rrggbb", for what has none of its own.
+---@field level? 1|2 The furthest level of detail that shows it. Default 1; 2 makes it a landmark.
+---@field scattered? boolean False to show only those that are built or placed.
+---@field cover? "forest"|"settlement" How it tints the ground at level 2.
+---@field cover_count? integer How many in a square of 64 m do that. Default 8 for forest, 2 for settlement.
+
 ---@class terrane.KindDeclaration
 ---@field props? table<string, terrane.PropDeclaration>
 ---@field lifetime? number One that is spawned goes after this long.
@@ -80,6 +100,7 @@
 ---@field think? number Seconds between calls of on_think, a multiple of 0.05.
 ---@field area? number Rules hear of players who enter and leave this radius.
 ---@field route? terrane.Route Makes it a traveller.
+---@field far? terrane.Far How it looks from afar. Not with a body or a route.
 
 ---@class terrane.GroundLimits
 ---@field min_height? number Default: the sea level.
