@@ -44,10 +44,40 @@ local function cylinder(radius, y1, y2)
     return { shape = "cylinder", radius = radius, height = y2 - y1, at = { y = y1 } }
 end
 
-kind("tree", { colliders = { cylinder(0.3, -0.5, 6) } })
+--- A cone to see from afar. Forests have thousands, so they get few sides.
+---@return terrane.FarShape
+local function cone(radius, y1, y2, sides, colour)
+    return { shape = "cone", radius = radius, height = y2 - y1, at = { y = y1 }, sides = sides, colour = colour }
+end
+
+kind("tree", {
+    colliders = { cylinder(0.3, -0.5, 6) },
+    far = {
+        cover = "forest",
+        shapes = { cone(0.4, -1, 6, 3, "#5b4330"), cone(2.4, 2, 6.5, 5, "#2c5a34"), cone(1.6, 4.5, 8.5, 4, "#376b3c") },
+    },
+})
+
 kind("rock", { colliders = { cylinder(0.6, -0.5, 0.8) } })
 kind("crate", { props = { owner = owner }, colliders = { box(-0.5, 0, -0.5, 0.5, 1, 0.5) } })
-kind("tower", { props = { owner = owner }, colliders = { cylinder(2.5, -2, 14) } })
+
+kind("tower", {
+    props = { owner = owner },
+    colliders = { cylinder(2.5, -2, 14) },
+    far = {
+        level = 2,
+        cover = "settlement",
+        colour = "#a8a49a",
+        shapes = { cylinder(2.5, -2, 14), cone(3.2, 14, 19, 6, "#44536b") },
+    },
+})
+
+local panel = box(-2, -1, -0.15, 2, 3, 0.15)
+kind("wall", {
+    props = { owner = owner },
+    colliders = { panel },
+    far = { cover = "settlement", cover_count = 8, colour = "#8a6b45", shapes = { panel } },
+})
 
 -- 7 m wide and 8 m deep, with its doorway toward -z. The ground is its lower floor.
 kind("house", {
@@ -63,6 +93,14 @@ kind("house", {
         box(1.4, 2.8, -3.7, 3.2, 3, -1.3), -- Its landing, the upper floor, and the roof.
         box(-3.2, 2.8, -3.7, 1.4, 3, 3.7),
         box(-3.2, 5.8, -3.7, 3.2, 6, 3.7),
+    },
+    far = {
+        cover = "settlement",
+        colour = "#d9cbb0",
+        shapes = {
+            box(-3.5, -2, -4, 3.5, 6, 4),
+            { shape = "roof", size = { x = 7.8, y = 2.5, z = 8.6 }, at = { y = 6 }, colour = "#a2492f" },
+        },
     },
 })
 

@@ -8,12 +8,13 @@ local costs = {
     crate = { item = "wood", count = 1 },
     chest = { item = "wood", count = 1 },
     crop = { item = "wood", count = 1 },
+    wall = { item = "wood", count = 1 },
     claim = { item = "wood", count = 2 },
     house = { item = "wood", count = 4 },
     tower = { item = "wood", count = 4 },
     furnace = { item = "stone", count = 2 },
 }
-local buildings = { "crate", "chest", "crop", "claim", "house", "tower", "furnace" }
+local buildings = { "crate", "chest", "crop", "claim", "house", "tower", "furnace", "wall" }
 local holdings_per_reply = 16 -- A reply has at most 512 bytes.
 local doorway_m = 3.85 -- From a house's middle, in world.lua.
 

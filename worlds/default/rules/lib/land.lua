@@ -8,8 +8,9 @@ land.upkeep_every_s = 3600
 ---Refuses if someone else's claim covers the place.
 ---@param player terrane.Object
 ---@param place terrane.Place
-function land.need_right(player, place)
-    for _, claim in ipairs(terrane.near(place, land.claim_radius_m, "claim")) do
+---@param radius_m? number How far around the place the change reaches.
+function land.need_right(player, place, radius_m)
+    for _, claim in ipairs(terrane.near(place, land.claim_radius_m + (radius_m or 0), "claim")) do
         if claim.owner ~= player.id then
             terrane.refuse("someone else has claimed this land")
         end
