@@ -80,7 +80,7 @@ static void a_crate_moves_up_to_8_m(void **state) {
 
 static void building_keeps_the_pose_exactly_and_can_be_undone(void **state) {
     rig *r = *state;
-    static const char *const kinds[] = {"house", "tower", "crate", "chest", "crop"};
+    static const char *const kinds[] = {"house", "tower", "crate", "chest", "crop", "wall"};
     terrane_value pair[] = {terrane_text("kind"), terrane_text("enemy")};
     world_action build = {.name = "build", .has_pose = true, .arguments = terrane_map(pair, 1)};
     build.at = east_of_ann(r, 24 * TERRANE_UNITS_PER_M);
@@ -134,6 +134,50 @@ static void chat_reaches_those_nearby(void **state) {
     assert_string_equal(rig_text(&r->events), "within 100 m: chat {from=\"ann\",text=\"100%s hello\"}\n");
 }
 
+static void read_ground(void *context, txn *tx) {
+    txn_ground(tx, *(terrane_position *)context, context);
+}
+
+static void ignore_end(void *context, const char *refusal) {
+    (void)context;
+    assert_null(refusal);
+}
+
+static int64_t ground_units(rig *r, terrane_position at) {
+    world_submit(r->w, (world_job){.context = &at, .run = read_ground, .done = ignore_end});
+    rig_tick(r, 10);
+    return terrane_position_units(at).y;
+}
+
+static void a_site_is_levelled_with_its_trees_unless_another_has_claimed_it(void **state) {
+    rig *r = *state;
+    const terrane_position tree = look(r, id_placed("first-tree"), NULL).at.position;
+    world_action level = {.name = "level", .has_pose = true};
+    level.at.position =
+        terrane_position_add(tree, (terrane_vector){5 * TERRANE_UNITS_PER_M, 9 * TERRANE_UNITS_PER_M, 0});
+    const int64_t site_units = ground_units(r, level.at.position), tree_units = ground_units(r, tree);
+    assert_true(llabs(site_units - tree_units) > TERRANE_UNITS_PER_HEIGHT_STEP);
+
+    /* Its land ends 13 m from the site, where the banks would still reach. */
+    const terrane_value pair[] = {terrane_text("kind"), terrane_text("claim")};
+    const world_action claim = {.name = "build",
+                                .has_pose = true,
+                                .at = east_of_ann(r, 24 * TERRANE_UNITS_PER_M),
+                                .arguments = terrane_map(pair, 1)};
+    rig_player bob = {0};
+    rig_join(r, &bob, "bob");
+    const terrane_id claimed = strtoull(rig_act(r, &bob, claim), NULL, 10);
+    assert_string_equal(look(r, claimed, NULL).kind_name, "claim");
+    assert_string_equal(rig_act(r, &r->ann, level), "refused: someone else has claimed this land");
+    assert_int_equal(ground_units(r, tree), tree_units);
+
+    rig_act(r, &bob, level);
+    assert_true(llabs(ground_units(r, tree) - site_units) <= TERRANE_UNITS_PER_HEIGHT_STEP / 2);
+    assert_int_equal(terrane_position_units(look(r, id_placed("first-tree"), NULL).at.position).y,
+                     ground_units(r, tree));
+    rig_leave(r, &bob);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_chest_opens_and_closes),
@@ -143,6 +187,7 @@ int main(void) {
         cmocka_unit_test(grass_is_trampled),
         cmocka_unit_test(only_a_ripe_crop_is_harvested),
         cmocka_unit_test(chat_reaches_those_nearby),
+        cmocka_unit_test(a_site_is_levelled_with_its_trees_unless_another_has_claimed_it),
     };
     return cmocka_run_group_tests(tests, rig_open_default_world, rig_close);
 }

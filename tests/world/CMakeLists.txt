@@ -1,1 +1,2 @@
 terrane_tests(USES terrane_world terrane_fakes)
+target_link_libraries(far_tile_test PRIVATE terrane_stream)
