@@ -14,6 +14,7 @@ typedef struct {
     const content *base;
     const terrane_ground *ground;
     const far_tally *gone, *came;
+    terrain_spot spots[FAR_COVER_SAMPLES];
     far_tally rare, estimated, recounted;
 } cover_census;
 
@@ -63,11 +64,6 @@ static bool count_rare(cover_census *census, problem *why) {
     return sound;
 }
 
-static int64_t height_units_at(const terrane_ground *ground, int32_t sample) {
-    return terrane_ground_sample(ground, sample % TERRANE_COVER_SIDE, sample / TERRANE_COVER_SIDE) *
-           TERRANE_UNITS_PER_HEIGHT_STEP;
-}
-
 /* With the slope between the samples on either side. */
 static terrain_spot spot_at(const terrane_ground *ground, int32_t sample) {
     const int32_t x = sample % TERRANE_COVER_SIDE, z = sample / TERRANE_COVER_SIDE;
@@ -75,7 +71,8 @@ static terrain_spot spot_at(const terrane_ground *ground, int32_t sample) {
     const int64_t east = terrane_ground_sample(ground, x + 1, z), south = terrane_ground_sample(ground, x, z + 1);
     const int64_t rise_x = (east - terrane_ground_sample(ground, x - 1, z)) / quads;
     const int64_t rise_z = (south - terrane_ground_sample(ground, x, z - 1)) / quads;
-    return (terrain_spot){height_units_at(ground, sample), rise_x * rise_x + rise_z * rise_z};
+    return (terrain_spot){terrane_ground_sample(ground, x, z) * TERRANE_UNITS_PER_HEIGHT_STEP,
+                          rise_x * rise_x + rise_z * rise_z};
 }
 
 static bool estimate_rule(cover_census *census, const scatter_rule *rule, problem *why) {
@@ -95,8 +92,7 @@ static bool estimate_rule(cover_census *census, const scatter_rule *rule, proble
         const int64_t x_units = (grid.x_m + i % grid.side * grid.spacing_m) * TERRANE_UNITS_PER_M;
         const int64_t z_units = (grid.z_m + i / grid.side * grid.spacing_m) * TERRANE_UNITS_PER_M;
         bool allowed = false;
-        if (weight > 0 &&
-            !scatter_allows(census->base, rule, x_units, z_units, spot_at(census->ground, i), &allowed, why)) {
+        if (weight > 0 && !scatter_allows(census->base, rule, x_units, z_units, census->spots[i], &allowed, why)) {
             return false;
         }
         census->estimated.weights[look->tint][i] += allowed ? weight : 0;
@@ -143,7 +139,7 @@ static terrane_cover_type classify(const cover_census *census, int32_t sample) {
     if (weight_now(census, FAR_TINT_SETTLEMENT, sample) >= FAR_COVER_WHOLE) {
         return TERRANE_COVER_SETTLEMENT;
     }
-    if (height_units_at(census->ground, sample) < census->base->settings.sea_level_units) {
+    if (census->spots[sample].height_units < census->base->settings.sea_level_units) {
         return TERRANE_COVER_WATER;
     }
     const far_tint forest = FAR_TINT_FOREST;
@@ -160,6 +156,9 @@ bool far_content_cover(const content *base, const terrane_ground *ground, const 
     assert(terrane_tile_spacing_m(ground->tile.level) == TERRANE_COVER_SPACING_M);
     cover_census census = {.base = base, .ground = ground, .gone = gone, .came = came};
     census.rare.tile = census.estimated.tile = census.recounted.tile = ground->tile;
+    for (int32_t i = 0; i < FAR_COVER_SAMPLES; i++) {
+        census.spots[i] = spot_at(ground, i);
+    }
     for (size_t i = 0; i < base->rules.count; i++) {
         if (tints_all_over(&base->rules.items[i]) && !estimate_rule(&census, &base->rules.items[i], why)) {
             return false;

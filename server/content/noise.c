@@ -150,7 +150,7 @@ static ready_octave prepare_octave(const noise *field, int32_t octave, sample_gr
     const int32_t columns = ready.x[grid.side - 1].square - first_x + 2;
     const int32_t rows = ready.z[grid.side - 1].square - first_z + 2;
     ready.row_stride = columns;
-    ready.slopes = memory_resize(NULL, (size_t)(columns * rows), sizeof(corner_slope));
+    ready.slopes = memory_resize(NULL, (size_t)columns * (size_t)rows, sizeof(corner_slope));
     for (int32_t i = 0; i < columns * rows; i++) {
         ready.slopes[i] = slope_at(stream, first_x + i % columns, first_z + i / columns);
     }

@@ -64,8 +64,10 @@ static bool locate_site(const terrain *land, const scatter_site *site, terrane_c
 }
 
 static bool survey(const content *base, const scatter_rule *rule, terrane_column column, plot *plot_out, problem *why) {
-    const int64_t cells = rule->kind->route ? DISTRICT_CELLS : 1, size_units = cells * TERRANE_CELL_UNITS;
-    const int64_t x = terrane_floor_div(column.x, cells), z = terrane_floor_div(column.z, cells);
+    const bool travels = rule->kind->route != NULL;
+    const int64_t size_units = (travels ? DISTRICT_CELLS : 1) * TERRANE_CELL_UNITS;
+    const int64_t x = travels ? terrane_floor_div(column.x, DISTRICT_CELLS) : column.x;
+    const int64_t z = travels ? terrane_floor_div(column.z, DISTRICT_CELLS) : column.z;
     *plot_out = (plot){.base = base,
                        .rule = rule,
                        .stream = hash_at(rule->stream, (int32_t)x, (int32_t)z),

@@ -23,6 +23,7 @@ typedef struct {
     size_t budget;
     int32_t *sizes;              /* By kind, or 0 until it is needed. */
     ARRAY(contender) contenders; /* Never more than twice the budget. */
+    contender best_loser;        /* All zero until one has lost. */
     id_map gone_slots;           /* A bit for each generated object, by the id of its column's first slot. */
     id_map gone_placed;
     far_tally *gone, *came; /* At level 2. */
@@ -64,6 +65,7 @@ static int compare_contenders(const void *left, const void *right) {
 static void keep_to_budget(making *work) {
     if (work->contenders.count > work->budget) {
         qsort(work->contenders.items, work->contenders.count, sizeof(contender), compare_contenders);
+        work->best_loser = work->contenders.items[work->budget];
         work->contenders.count = work->budget;
     }
 }
@@ -73,13 +75,16 @@ static void contend(making *work, const base_object *thing, bool grounded) {
     if (*size == 0) {
         *size = terrane_far_shape_size(&thing->kind->far.shape);
     }
+    contender next = {.size = (int64_t)*size * thing->scale, .lot = hash_mix(thing->id)};
+    if (compare_contenders(&next, &work->best_loser) >= 0) {
+        return;
+    }
+    next.object = terrane_far_object_make(work->tile.level, (uint16_t)thing->kind->index, thing->position,
+                                          thing->rotation.yaw, thing->scale, grounded);
+    array_push(&work->contenders, next);
     if (work->contenders.count == 2 * work->budget) {
         keep_to_budget(work);
     }
-    array_push(&work->contenders,
-               (contender){(int64_t)*size * thing->scale, hash_mix(thing->id),
-                           terrane_far_object_make(work->tile.level, (uint16_t)thing->kind->index, thing->position,
-                                                   thing->rotation.yaw, thing->scale, grounded)});
 }
 
 static void mark_gone(making *work, terrane_id id) {

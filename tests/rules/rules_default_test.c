@@ -138,13 +138,13 @@ static void read_ground(void *context, txn *tx) {
     txn_ground(tx, *(terrane_position *)context, context);
 }
 
-static void ignore_end(void *context, const char *refusal) {
+static void expect_success(void *context, const char *refusal) {
     (void)context;
     assert_null(refusal);
 }
 
 static int64_t ground_units(rig *r, terrane_position at) {
-    world_submit(r->w, (world_job){.context = &at, .run = read_ground, .done = ignore_end});
+    world_submit(r->w, (world_job){.context = &at, .run = read_ground, .done = expect_success});
     rig_tick(r, 10);
     return terrane_position_units(at).y;
 }

@@ -173,6 +173,24 @@ static void past_the_budget_the_smallest_go_and_one_more_pushes_out_only_one(voi
     far_tile_free(&after);
 }
 
+static void a_smaller_budget_keeps_a_part_of_what_a_larger_one_does(void **state) {
+    scene *s = *state;
+    const char *const worlds[] = {FOREST "world({ far_budget = 1000 })", FOREST "world({ far_budget = 90 })",
+                                  FOREST "world({ far_budget = 1 })"};
+    const size_t budgets[] = {1000, 90, 1};
+    far_tile larger = make(s, HOME);
+    for (size_t i = 0; i < COUNT_OF(worlds); i++) {
+        scene_patch(s, worlds[i]);
+        const far_tile smaller = make(s, HOME);
+        assert_int_equal(smaller.objects.count, budgets[i]);
+        assert_int_equal(count_shared(larger.objects, smaller.objects), budgets[i]);
+        far_tile_free(&larger);
+        larger = smaller;
+    }
+    assert_int_equal(larger.objects.items[0].kind, scene_kind(s, "mast")->index);
+    far_tile_free(&larger);
+}
+
 static void a_damaged_record_costs_only_itself(void **state) {
     scene *s = *state;
     scene_spawn(s, "wall", scene_at(5, 5));
@@ -213,6 +231,7 @@ int main(void) {
         TEST(four_tiles_agree_on_the_cover_at_their_corner),
         TEST(a_dug_lake_is_water_and_a_planted_wood_is_forest),
         TEST(past_the_budget_the_smallest_go_and_one_more_pushes_out_only_one),
+        TEST(a_smaller_budget_keeps_a_part_of_what_a_larger_one_does),
         TEST(a_damaged_record_costs_only_itself),
         TEST(a_change_reaches_the_tiles_that_show_it),
     };
