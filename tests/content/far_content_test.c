@@ -20,42 +20,6 @@
     "scatter('moss', { kind = 'moss', slots = { 120, 123 } })\n"                                                       \
     "for i, k in ipairs({ 'oak', 'mast', 'plank', 'moss' }) do place(k, { kind = k, x = -i, z = 0 }) end\n"
 
-static void collect(void *context, const base_object *thing) {
-    base_object_list *list = context;
-    array_push(list, *thing);
-}
-
-static int compare_ids(const void *left, const void *right) {
-    const base_object *a = left, *b = right;
-    return (a->id > b->id) - (a->id < b->id);
-}
-
-static size_t assert_agrees_with_columns(const content *base, terrane_tile tile) {
-    base_object_list far = {0};
-    problem why;
-    assert_true(far_content_objects(base, tile, collect, &far, &why));
-    if (far.count > 0) {
-        qsort(far.items, far.count, sizeof *far.items, compare_ids);
-    }
-    const int32_t side = terrane_tile_size_m(tile.level) / TERRANE_CELL_M;
-    size_t shown = 0;
-    for (int32_t i = 0; i < side * side; i++) {
-        base_object_list near = fixture_column(base, tile.x * side + i % side, tile.z * side + i / side);
-        for (size_t j = 0; j < near.count; j++) {
-            if (far_content_shows(&near.items[j], tile.level)) {
-                assert_true(++shown <= far.count);
-                const base_object *same = bsearch(&near.items[j], far.items, far.count, sizeof *same, compare_ids);
-                assert_non_null(same);
-                fixture_assert_same(*same, near.items[j]);
-            }
-        }
-        array_free(&near);
-    }
-    assert_int_equal(far.count, shown);
-    array_free(&far);
-    return shown;
-}
-
 static void a_far_tile_has_exactly_the_large_objects_of_its_columns(void **state) {
     (void)state;
     content *worlds[] = {fixture_world(ROUGH_WORLD), fixture_load(NULL)};
@@ -63,14 +27,14 @@ static void a_far_tile_has_exactly_the_large_objects_of_its_columns(void **state
     for (size_t i = 0; i < COUNT_OF(worlds); i++) {
         size_t shown = 0;
         for (int32_t x = -3; x <= 0; x++) {
-            shown += assert_agrees_with_columns(worlds[i], (terrane_tile){1, x, -1});
-            shown += assert_agrees_with_columns(worlds[i], (terrane_tile){1, x, 0});
+            shown += fixture_assert_far_agrees(worlds[i], (terrane_tile){1, x, -1});
+            shown += fixture_assert_far_agrees(worlds[i], (terrane_tile){1, x, 0});
             const terrane_tile remote = {1, (int32_t)testing_between(&random, 0, 1950000),
                                          (int32_t)testing_between(&random, -1950000, 1950000)};
-            shown += assert_agrees_with_columns(worlds[i], remote);
+            shown += fixture_assert_far_agrees(worlds[i], remote);
         }
         assert_true(shown > 1000);
-        assert_true(assert_agrees_with_columns(worlds[i], (terrane_tile){2, -1, -1}) > 0);
+        assert_true(fixture_assert_far_agrees(worlds[i], (terrane_tile){2, -1, -1}) > 0);
         content_destroy(worlds[i]);
     }
 }

@@ -240,6 +240,19 @@ static void the_ground_between_samples_and_outside_the_map_is_pinned(void **stat
 }
 
 /* Checks the exit code, and leaves what it printed in the scene's `why`. */
+static void far_objects_stand_on_imported_ground_and_on_its_blend(void **state) {
+    scene *s = *state;
+    write_tile(s, "ramp.hgt", ramp);
+    space(s, 30, 30);
+    content *base = import_and_load(s);
+    size_t shown = 0;
+    for (int32_t x = -2; x <= 3; x++) {
+        shown += fixture_assert_far_agrees(base, (terrane_tile){1, x, 9});
+    }
+    assert_true(shown > 1000);
+    content_destroy(base);
+}
+
 static void run_command(scene *s, const char *flags, int exit_code) {
     char line[2048];
     snprintf(line, sizeof line, "'" TESTING_BIN_DIR "/terrane-server' import-terrain '%s' --world '%s' %s",
@@ -385,6 +398,7 @@ int main(void) {
         IN_SCENE(a_cliff_does_not_overshoot_and_the_edge_blends_into_the_generator),
         IN_SCENE(maps_lie_side_by_side_and_one_of_the_same_name_is_replaced),
         IN_SCENE(the_ground_between_samples_and_outside_the_map_is_pinned),
+        IN_SCENE(far_objects_stand_on_imported_ground_and_on_its_blend),
         IN_SCENE(the_command_reads_its_flags_and_reports_what_it_imported),
         IN_SCENE(a_faulty_file_is_refused_and_nothing_is_created),
         IN_SCENE(a_write_that_fails_leaves_nothing_behind),

@@ -98,3 +98,39 @@ void fixture_assert_same(base_object a, base_object b) {
     assert_int_equal(a.scale, b.scale);
     assert_int_equal(a.set_out_us, b.set_out_us);
 }
+
+static void collect(void *context, const base_object *thing) {
+    base_object_list *list = context;
+    array_push(list, *thing);
+}
+
+static int compare_ids(const void *left, const void *right) {
+    const base_object *a = left, *b = right;
+    return (a->id > b->id) - (a->id < b->id);
+}
+
+size_t fixture_assert_far_agrees(const content *base, terrane_tile tile) {
+    base_object_list far = {0};
+    problem why;
+    assert_true(far_content_objects(base, tile, collect, &far, &why));
+    if (far.count > 0) {
+        qsort(far.items, far.count, sizeof *far.items, compare_ids);
+    }
+    const int32_t side = terrane_tile_size_m(tile.level) / TERRANE_CELL_M;
+    size_t shown = 0;
+    for (int32_t i = 0; i < side * side; i++) {
+        base_object_list near = fixture_column(base, tile.x * side + i % side, tile.z * side + i / side);
+        for (size_t j = 0; j < near.count; j++) {
+            if (far_content_shows(&near.items[j], tile.level)) {
+                assert_true(++shown <= far.count);
+                const base_object *same = bsearch(&near.items[j], far.items, far.count, sizeof *same, compare_ids);
+                assert_non_null(same);
+                fixture_assert_same(*same, near.items[j]);
+            }
+        }
+        array_free(&near);
+    }
+    assert_int_equal(far.count, shown);
+    array_free(&far);
+    return shown;
+}

@@ -4,7 +4,7 @@
 
 #include "testing.h"
 
-#include "content.h"
+#include "far_content.h"
 
 #define METRES(count) ((int64_t)((count)*TERRANE_UNITS_PER_M))
 
@@ -25,5 +25,8 @@ base_object_list fixture_column(const content *base, int32_t x, int32_t z);
 size_t fixture_count(const content *base, int32_t x, int32_t z, const char *kind_name); /* NULL counts every kind. */
 base_object fixture_object(const content *base, terrane_id id);
 void fixture_assert_same(base_object a, base_object b);
+
+/* That a far tile has exactly those objects of its columns that show at its level. Returns how many. */
+size_t fixture_assert_far_agrees(const content *base, terrane_tile tile);
 
 #endif
