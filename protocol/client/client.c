@@ -27,12 +27,17 @@ terrane_status client_create_on_link(const terrane_client_def *def, client_link 
     }
     terrane_client *client = memory_zeroed(1, sizeof *client);
     client->callbacks = def->callbacks;
-    client->hello = (wire_hello){.version = TERRANE_PROTOCOL_VERSION, .instance = instance};
+    client->hello = (wire_hello){.version = TERRANE_PROTOCOL_VERSION,
+                                 .instance = instance,
+                                 .without_terrain = def->without_terrain,
+                                 .caches = def->cache_bytes > 0};
     memcpy(client->hello.account, def->account, strlen(def->account) + 1);
     memcpy(client->hello.radius_m, def->radius_m, sizeof def->radius_m);
     client->rebase_radius_units = def->rebase_radius_m * TERRANE_UNITS_PER_M;
     client->line = connection_make(network, def, instance);
     client->view.callbacks = &client->callbacks;
+    client->view.without_terrain = def->without_terrain;
+    tile_cache_init(&client->cache, def->cache_bytes);
     *client_out = client;
     return TERRANE_OK;
 }
@@ -44,6 +49,7 @@ void terrane_client_destroy(terrane_client *client) {
     client->callbacks = (terrane_client_callbacks){0};
     connection_free(&client->line);
     mirror_clear(&client->view);
+    tile_cache_free(&client->cache);
     requests_free(&client->requests);
     wire_welcome_free(&client->welcome);
     unpacker_free(&client->reader);
@@ -79,6 +85,7 @@ static void give_up_requests(terrane_client *client) {
 
 static void say_hello(terrane_client *client) {
     mirror_clear(&client->view);
+    client->wants.count = 0;
     client->login = LOGIN_ASKED;
     buffer message = {0};
     wire_encode_hello(&message, &client->hello);
@@ -206,6 +213,7 @@ void terrane_client_update(terrane_client *client, int64_t now_us) {
     for (int i = 0; i < MAX_EVENTS_PER_UPDATE && connection_poll(&client->line, now_us, &event); i++) {
         take_event(client, &event);
     }
+    client_send_wants(client);
     if (client->state != TERRANE_PLAYING) {
         return;
     }

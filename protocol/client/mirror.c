@@ -3,9 +3,7 @@
 #include <assert.h>
 #include <string.h>
 
-#include "support/memory.h"
-
-typedef struct held_tile held_tile;
+#include "client/held_tile.h"
 
 /* What few objects have. */
 typedef struct {
@@ -13,7 +11,7 @@ typedef struct {
     trail steps; /* Empty unless it is moving. */
 } motion;
 
-typedef struct {
+typedef struct held_object {
     terrane_object shown; /* First, so that the game's pointer leads back here. */
     held_tile *cell;      /* NULL for the player. */
     const wire_prop *props;
@@ -23,29 +21,18 @@ typedef struct {
     uint8_t prop_count;
 } held_object;
 
-/* Ground and objects come on different channels, so either can come, or go, first. */
-struct held_tile {
-    terrane_tile tile;
-    terrane_ground *ground;
-    enum { CELL_ABSENT, CELL_ARRIVING, CELL_COMPLETE } cell_state;
-    bool shown;
-    terrane_obstacles *obstacles; /* Or NULL. */
-    ARRAY(held_object *) objects;
-    ARRAY(held_object *) slots; /* NULL where one is free. */
-};
-
 /* Tiles */
 
 static terrane_tile tile_of(terrane_column column) {
     return (terrane_tile){0, column.x, column.z};
 }
 
-static held_tile *find_tile(const mirror *view, terrane_tile tile) {
+held_tile *mirror_find_tile(const mirror *view, terrane_tile tile) {
     return id_map_get(&view->tiles, terrane_tile_key(tile));
 }
 
-static held_tile *find_or_add_tile(mirror *view, terrane_tile tile) {
-    held_tile *held = find_tile(view, tile);
+held_tile *mirror_find_or_add_tile(mirror *view, terrane_tile tile) {
+    held_tile *held = mirror_find_tile(view, tile);
     if (held == NULL) {
         held = memory_zeroed(1, sizeof *held);
         held->tile = tile;
@@ -55,14 +42,27 @@ static held_tile *find_or_add_tile(mirror *view, terrane_tile tile) {
 }
 
 static void show_if_whole(const mirror *view, held_tile *held) {
-    const bool whole = held->ground != NULL && (held->tile.level > 0 || held->cell_state == CELL_COMPLETE);
-    if (whole && view->shows_tiles && !held->shown) {
+    const bool has_ground = view->without_terrain || (held->ground != NULL && held->drops_ahead == 0);
+    if (has_ground && held->cell_state == CELL_COMPLETE && view->shows_tiles && !held->shown) {
         held->shown = true;
+        held->shown_ground = held->ground;
         CALL_BACK(view->callbacks, tile_added, held->tile);
     }
 }
 
+void mirror_announce_tile(const mirror *view, held_tile *held) {
+    if (held->shown) {
+        CALL_BACK(view->callbacks, tile_changed, held->tile);
+    } else {
+        show_if_whole(view, held);
+    }
+}
+
 static void hide(const mirror *view, held_tile *held) {
+    if (held->shown_ground != held->ground) {
+        terrane_ground_destroy(held->shown_ground);
+    }
+    held->shown_ground = NULL;
     if (held->shown) {
         held->shown = false;
         CALL_BACK(view->callbacks, tile_removed, held->tile);
@@ -70,16 +70,17 @@ static void hide(const mirror *view, held_tile *held) {
 }
 
 static void forget_if_empty(mirror *view, held_tile *held) {
-    if (held->ground == NULL && held->cell_state == CELL_ABSENT) {
+    if (held->ground == NULL && held->cell_state == CELL_ABSENT && held->drops_ahead == 0) {
         free(id_map_remove(&view->tiles, terrane_tile_key(held->tile)));
     }
 }
 
-static void replace_ground(mirror *view, held_tile *held, terrane_ground *ground) {
-    hide(view, held);
-    terrane_ground_destroy(held->ground);
-    held->ground = ground;
-    show_if_whole(view, held);
+/* Ground that is shown stays so until the tile is hidden. */
+static void let_ground_go(held_tile *held) {
+    if (held->ground != held->shown_ground) {
+        terrane_ground_destroy(held->ground);
+    }
+    held->ground = NULL;
 }
 
 void mirror_show_tiles(mirror *view) {
@@ -91,26 +92,35 @@ void mirror_show_tiles(mirror *view) {
 }
 
 void mirror_put_ground(mirror *view, terrane_ground *ground) {
-    replace_ground(view, find_or_add_tile(view, ground->tile), ground);
-}
-
-void mirror_drop_ground(mirror *view, terrane_tile tile) {
-    held_tile *held = find_tile(view, tile);
-    if (held != NULL) {
-        replace_ground(view, held, NULL);
-        forget_if_empty(view, held);
+    held_tile *held = mirror_find_or_add_tile(view, ground->tile);
+    const bool is_in_place = held->shown && held->shown_ground == held->ground;
+    terrane_ground_destroy(held->ground);
+    held->ground = ground;
+    held->ground_revision = ++view->revision;
+    if (is_in_place) {
+        held->shown_ground = ground;
+        mirror_announce_tile(view, held);
+    } else {
+        show_if_whole(view, held);
     }
 }
 
+void mirror_drop_ground(mirror *view, terrane_tile tile) {
+    held_tile *held = mirror_find_or_add_tile(view, tile);
+    let_ground_go(held);
+    held->drops_ahead++;
+    forget_if_empty(view, held);
+}
+
 void mirror_open_cell(mirror *view, terrane_column column) {
-    held_tile *cell = find_or_add_tile(view, tile_of(column));
+    held_tile *cell = mirror_find_or_add_tile(view, tile_of(column));
     if (cell->cell_state == CELL_ABSENT) {
         cell->cell_state = CELL_ARRIVING;
     }
 }
 
 void mirror_complete_cell(mirror *view, terrane_column column) {
-    held_tile *cell = find_or_add_tile(view, tile_of(column));
+    held_tile *cell = mirror_find_or_add_tile(view, tile_of(column));
     cell->cell_state = CELL_COMPLETE;
     show_if_whole(view, cell);
 }
@@ -128,15 +138,17 @@ static void empty_cell(mirror *view, held_tile *cell) {
     drop_obstacles(cell);
     array_free(&cell->objects);
     array_free(&cell->slots);
+    buffer_free(&cell->far_objects);
+    free(cell->cover);
+    cell->cover = NULL;
     cell->cell_state = CELL_ABSENT;
 }
 
-void mirror_drop_cell(mirror *view, terrane_column column) {
-    held_tile *cell = find_tile(view, tile_of(column));
-    if (cell != NULL) {
-        empty_cell(view, cell);
-        forget_if_empty(view, cell);
-    }
+void mirror_drop_objects(mirror *view, terrane_tile tile) {
+    held_tile *held = mirror_find_or_add_tile(view, tile);
+    empty_cell(view, held);
+    held->drops_ahead -= !view->without_terrain;
+    forget_if_empty(view, held);
 }
 
 void mirror_clear(mirror *view) {
@@ -144,7 +156,7 @@ void mirror_clear(mirror *view) {
     size_t cursor = 0;
     for (held_tile *held; (held = id_map_next(&view->tiles, &cursor)) != NULL;) {
         empty_cell(view, held);
-        replace_ground(view, held, NULL);
+        let_ground_go(held);
     }
     cursor = 0;
     for (held_tile *held; (held = id_map_next(&view->tiles, &cursor)) != NULL;) {
@@ -160,22 +172,27 @@ void mirror_clear(mirror *view) {
     id_map_free(&view->objects);
 }
 
+bool mirror_has_tile(const mirror *view, terrane_tile tile) {
+    const held_tile *held = mirror_find_tile(view, tile);
+    return held != NULL && held->shown;
+}
+
 const terrane_ground *mirror_ground(const mirror *view, terrane_tile tile) {
-    const held_tile *held = find_tile(view, tile);
-    return held != NULL && held->shown ? held->ground : NULL;
+    const held_tile *held = mirror_find_tile(view, tile);
+    return held != NULL ? held->shown_ground : NULL;
 }
 
 const terrane_ground *mirror_next_ground(const mirror *view, size_t *cursor) {
     for (const held_tile *held; (held = id_map_next(&view->tiles, cursor)) != NULL;) {
-        if (held->shown) {
-            return held->ground;
+        if (held->shown_ground != NULL) {
+            return held->shown_ground;
         }
     }
     return NULL;
 }
 
 const terrane_ground *mirror_ground_to_walk_on(const mirror *view, terrane_column column) {
-    const held_tile *held = find_tile(view, tile_of(column));
+    const held_tile *held = mirror_find_tile(view, tile_of(column));
     return held == NULL ? NULL : held->ground;
 }
 
@@ -273,7 +290,7 @@ static void store(mirror *view, wire_object *state, const terrane_kind *kind, he
 }
 
 void mirror_put_object(mirror *view, wire_object *state, const terrane_kind *kind) {
-    held_tile *cell = find_tile(view, tile_of(terrane_position_column(state->position)));
+    held_tile *cell = mirror_find_tile(view, tile_of(terrane_position_column(state->position)));
     if (cell == NULL || cell->cell_state == CELL_ABSENT) {
         mirror_remove_object(view, state->id); /* No drop_cell would ever free it. */
         return;
@@ -320,7 +337,7 @@ void mirror_move_player(mirror *view, terrane_id id, terrane_body body) {
 }
 
 void mirror_apply_mover(mirror *view, terrane_column column, snapshot_mover mover, uint64_t tick) {
-    held_object *held = slot_holder(find_tile(view, tile_of(column)), mover.slot);
+    held_object *held = slot_holder(mirror_find_tile(view, tile_of(column)), mover.slot);
     if (held == NULL || tick <= trail_last_tick(&held->moves->steps)) {
         return; /* The record is ahead of its object, or is about the slot's earlier holder. */
     }
@@ -398,7 +415,7 @@ static terrane_obstacles *make_obstacles(const held_tile *cell, terrane_column c
 }
 
 const terrane_obstacles *mirror_obstacles(const mirror *view, terrane_column column) {
-    held_tile *cell = find_tile(view, tile_of(column));
+    held_tile *cell = mirror_find_tile(view, tile_of(column));
     if (cell == NULL || cell->cell_state != CELL_COMPLETE) {
         return NULL;
     }

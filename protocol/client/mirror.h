@@ -11,8 +11,10 @@
 typedef struct {
     const terrane_client_callbacks *callbacks;
     id_map objects, tiles;
-    bool shows_tiles;   /* Ground can overtake the login, and is kept from the game until that is through. */
-    uint32_t snapshots; /* How many have come. It wraps. */
+    bool shows_tiles;     /* Ground can overtake the login, and is kept from the game until that is through. */
+    bool without_terrain; /* A tile is whole with its objects. */
+    uint64_t revision;    /* The latest that any part of a tile was given. */
+    uint32_t snapshots;   /* How many have come. It wraps. */
 } mirror;
 
 void mirror_clear(mirror *view); /* Removes everything, with callbacks. */
@@ -23,7 +25,7 @@ void mirror_drop_ground(mirror *view, terrane_tile tile);
 
 void mirror_open_cell(mirror *view, terrane_column column); /* Its objects are kept from here on. */
 void mirror_complete_cell(mirror *view, terrane_column column);
-void mirror_drop_cell(mirror *view, terrane_column column);
+void mirror_drop_objects(mirror *view, terrane_tile tile); /* Of any level. */
 
 /* These take over the name and the props of `state`. The player belongs to no cell, so that it outlasts a teleport. */
 void mirror_put_object(mirror *view, wire_object *state, const terrane_kind *kind);
@@ -42,6 +44,7 @@ const trail *mirror_trail(const terrane_object *object); /* NULL unless it is mo
 /* NULL until all of the column's objects have come. Made when first needed after a change. */
 const terrane_obstacles *mirror_obstacles(const mirror *view, terrane_column column);
 
+bool mirror_has_tile(const mirror *view, terrane_tile tile);                /* Whole. */
 const terrane_ground *mirror_ground(const mirror *view, terrane_tile tile); /* Of a tile that is whole. */
 const terrane_ground *mirror_next_ground(const mirror *view, size_t *cursor);
 const terrane_ground *mirror_ground_to_walk_on(const mirror *view, terrane_column column); /* Whole or not. */

@@ -121,7 +121,7 @@ const terrane_ground *terrane_client_next_ground(const terrane_client *client, s
 }
 
 static bool has_tile(void *view, terrane_tile tile) {
-    return mirror_ground(view, tile) != NULL;
+    return mirror_has_tile(view, tile);
 }
 
 terrane_residency terrane_client_residency(const terrane_client *client) {
@@ -136,8 +136,7 @@ static size_t missing_tiles_of_level(const terrane_client *client, int32_t level
     size_t missing = 0;
     for (terrane_tile tile = first; tile.z <= last.z; tile.z++) {
         for (tile.x = first.x; tile.x <= last.x; tile.x++) {
-            missing += mirror_ground(&client->view, tile) == NULL &&
-                       terrane_tile_wanted(tile, viewer, radius_m, false) &&
+            missing += !mirror_has_tile(&client->view, tile) && terrane_tile_wanted(tile, viewer, radius_m, false) &&
                        terrane_bounds_touch(client->welcome.world.bounds, tile);
         }
     }

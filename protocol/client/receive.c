@@ -129,7 +129,10 @@ static bool take_once_welcomed(terrane_client *client, wire_server_message *mess
     case WIRE_CELL:
         return take_cell(client, &message->as.cell);
     case WIRE_DROP_CELL:
-        mirror_drop_cell(&client->view, message->as.drop_cell);
+        mirror_drop_objects(&client->view, (terrane_tile){0, message->as.drop_cell.x, message->as.drop_cell.z});
+        return true;
+    case WIRE_DROP_FAR:
+        mirror_drop_objects(&client->view, message->as.drop_far);
         return true;
     case WIRE_OBJECT:
         return take_object(client, &message->as.object);
@@ -144,7 +147,7 @@ static bool take_once_welcomed(terrane_client *client, wire_server_message *mess
 }
 
 /* Ground and snapshots have channels of their own, so they can overtake the welcome. */
-static bool take_message(terrane_client *client, wire_server_message *message) {
+static bool take_message(terrane_client *client, wire_server_message *message, slice packet) {
     switch (message->type) {
     case WIRE_UNKNOWN:
         return true;
@@ -154,9 +157,11 @@ static bool take_message(terrane_client *client, wire_server_message *message) {
         client_end_connection(client, message->as.refuse.reason, message->as.refuse.text);
         return true;
     case WIRE_GROUND:
-        mirror_put_ground(&client->view, message->as.ground);
-        message->as.ground = NULL;
-        return true;
+    case WIRE_FAR:
+    case WIRE_FAR_CHANGE:
+    case WIRE_HEIGHTS:
+    case WIRE_OFFER:
+        return client_take_tile_message(client, message, packet);
     case WIRE_DROP_GROUND:
         mirror_drop_ground(&client->view, message->as.drop_ground);
         return true;
@@ -175,9 +180,10 @@ void client_take_packet(terrane_client *client, slice packet) {
         client_end_connection(client, TERRANE_REASON_BAD_SERVER, NULL);
         return;
     }
-    client->stats.ground_bytes += message.type == WIRE_GROUND ? packet.size : 0;
+    client->stats.ground_bytes += message.type == WIRE_GROUND || message.type == WIRE_HEIGHTS ? packet.size : 0;
+    client->stats.far_bytes += message.type == WIRE_FAR || message.type == WIRE_FAR_CHANGE ? packet.size : 0;
     client->stats.cell_bytes += message.type == WIRE_CELL ? packet.size : 0;
-    if (!take_message(client, &message)) {
+    if (!take_message(client, &message, packet)) {
         client_end_connection(client, TERRANE_REASON_BAD_SERVER, NULL);
     }
     wire_server_message_free(&message);

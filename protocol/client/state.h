@@ -7,6 +7,7 @@
 #include "client/pace.h"
 #include "client/prediction.h"
 #include "client/requests.h"
+#include "client/tile_cache.h"
 
 /* The steered body as it is drawn: on its way, for one tick, to where it is predicted. */
 typedef struct {
@@ -37,6 +38,9 @@ struct terrane_client {
     pace time;
     glide drawn;
 
+    tile_cache cache;
+    wire_want wants; /* Sent when it is full, and at the end of an update. */
+
     request_list requests;
     bool missed_a_welcome; /* Which may have said that the requests' numbers no longer count. */
     terrane_position origin;
@@ -55,5 +59,9 @@ terrane_body client_player_body(const terrane_client *client, terrane_body steer
 terrane_attachment client_seat(const terrane_client *client);
 
 void client_take_packet(terrane_client *client, slice packet);
+
+/* receive_tiles.c */
+bool client_take_tile_message(terrane_client *client, wire_server_message *message, slice packet);
+void client_send_wants(terrane_client *client);
 
 #endif

@@ -2,8 +2,7 @@
 #include <assert.h>
 #include <string.h>
 
-#include "wire/fields.h"
-#include "wire/message.h"
+#include "wire/message_parts.h"
 
 #define HELLO_KEYS 3
 
@@ -12,7 +11,7 @@ enum { RUN_LEVEL = 4, RUN_WITH_RISE = 6 };
 void wire_encode_hello(buffer *out, const wire_hello *hello) {
     pack_message(out, WIRE_HELLO, 2);
     pack_integer(out, hello->version);
-    pack_map(out, HELLO_KEYS);
+    pack_map(out, (size_t)HELLO_KEYS + hello->without_terrain + hello->caches);
     pack_text(out, "account");
     pack_text(out, hello->account);
     pack_text(out, "instance");
@@ -21,6 +20,14 @@ void wire_encode_hello(buffer *out, const wire_hello *hello) {
     pack_array(out, TERRANE_LEVELS);
     for (int level = 0; level < TERRANE_LEVELS; level++) {
         pack_integer(out, hello->radius_m[level]);
+    }
+    if (hello->without_terrain) {
+        pack_text(out, "terrain");
+        pack_flag(out, false);
+    }
+    if (hello->caches) {
+        pack_text(out, "cache");
+        pack_flag(out, true);
     }
 }
 
@@ -50,11 +57,16 @@ static void decode_hello(field_reader *in, wire_hello *hello) {
     }
     const msgpack_object *map = fields_next(in);
     const msgpack_object *radii = unpack_key(map, "radii");
+    const msgpack_object *terrain = unpack_key(map, "terrain"), *cache = unpack_key(map, "cache");
+    const size_t key_count = (size_t)HELLO_KEYS - (radii == NULL) + (terrain != NULL) + (cache != NULL);
     int64_t instance = 0;
+    bool with_terrain = true;
     fields_check(in, unpack_integer(unpack_key(map, "instance"), 0, UINT32_MAX, &instance) &&
                          decode_account(unpack_key(map, "account"), hello) &&
                          (radii == NULL || decode_radii(radii, hello)) &&
-                         map->via.map.size == (radii == NULL ? HELLO_KEYS - 1 : HELLO_KEYS));
+                         (terrain == NULL || unpack_flag(terrain, &with_terrain)) &&
+                         (cache == NULL || unpack_flag(cache, &hello->caches)) && map->via.map.size == key_count);
+    hello->without_terrain = !with_terrain;
     hello->instance = (uint32_t)instance;
 }
 
@@ -171,7 +183,7 @@ static void decode_act(field_reader *in, wire_act *act) {
 
 /* Returns what to call the message if it turns out to be malformed. */
 static const char *decode_by_type(field_reader *in, wire_client_message *message) {
-    switch (fields_integer(in, WIRE_UNKNOWN, WIRE_ACT)) {
+    switch (fields_integer(in, WIRE_UNKNOWN, WIRE_WANT)) {
     case WIRE_HELLO:
         message->type = WIRE_HELLO;
         decode_hello(in, &message->as.hello);
@@ -184,6 +196,10 @@ static const char *decode_by_type(field_reader *in, wire_client_message *message
         message->type = WIRE_ACT;
         decode_act(in, &message->as.act);
         return "a malformed act";
+    case WIRE_WANT:
+        message->type = WIRE_WANT;
+        want_decode(in, &message->as.want);
+        return "a malformed want";
     default:
         fields_check(in, false);
         return "a message of no known type";

@@ -16,38 +16,48 @@ static uint32_t predict(const int32_t *heights, size_t side, size_t column, size
     return west + north - north_west;
 }
 
-size_t ground_residuals_max_size(int32_t level) {
-    return samples_along(level) * samples_along(level) * VARINT_MAX_BYTES;
+size_t heights_residuals_max_size(size_t columns, size_t rows) {
+    return columns * rows * VARINT_MAX_BYTES;
 }
 
-void ground_encode_residuals(buffer *out, const terrane_ground *ground) {
-    const size_t side = samples_along(ground->tile.level);
-    uint8_t *end = buffer_extend(out, ground_residuals_max_size(ground->tile.level));
-    for (size_t row = 0; row < side; row++) {
-        for (size_t column = 0; column < side; column++) {
-            const uint32_t height = (uint32_t)ground->heights[row * side + column];
-            end = varint_write(end, varint_zigzag(height - predict(ground->heights, side, column, row)));
+void heights_encode_residuals(buffer *out, const int32_t *heights, size_t columns, size_t rows) {
+    uint8_t *end = buffer_extend(out, heights_residuals_max_size(columns, rows));
+    for (size_t row = 0; row < rows; row++) {
+        for (size_t column = 0; column < columns; column++) {
+            const uint32_t height = (uint32_t)heights[row * columns + column];
+            end = varint_write(end, varint_zigzag(height - predict(heights, columns, column, row)));
         }
     }
     out->size = (size_t)(end - out->data);
 }
 
-static bool decode_heights(slice residuals, size_t side, int32_t *heights) {
-    for (size_t row = 0; row < side; row++) {
-        for (size_t column = 0; column < side; column++) {
+bool heights_decode_residuals(slice residuals, size_t columns, size_t rows, int32_t *heights_out) {
+    for (size_t row = 0; row < rows; row++) {
+        for (size_t column = 0; column < columns; column++) {
             uint32_t code = 0;
             if (!varint_read(&residuals, &code)) {
                 return false;
             }
-            heights[row * side + column] = (int32_t)(predict(heights, side, column, row) + varint_unzigzag(code));
+            heights_out[row * columns + column] =
+                (int32_t)(predict(heights_out, columns, column, row) + varint_unzigzag(code));
         }
     }
     return residuals.size == 0;
 }
 
+size_t ground_residuals_max_size(int32_t level) {
+    return heights_residuals_max_size(samples_along(level), samples_along(level));
+}
+
+void ground_encode_residuals(buffer *out, const terrane_ground *ground) {
+    const size_t side = samples_along(ground->tile.level);
+    heights_encode_residuals(out, ground->heights, side, side);
+}
+
 terrane_ground *ground_decode_residuals(terrane_tile tile, slice residuals) {
     terrane_ground *ground = terrane_ground_create(tile);
-    if (!decode_heights(residuals, samples_along(tile.level), ground->heights)) {
+    const size_t side = samples_along(tile.level);
+    if (!heights_decode_residuals(residuals, side, side, ground->heights)) {
         terrane_ground_destroy(ground);
         return NULL;
     }

@@ -3,11 +3,12 @@
 #define WIRE_MESSAGE_H
 
 #include "terrane/protocol.h"
+#include "wire/height_patch.h"
 #include "wire/pack.h"
 
 typedef enum {
     WIRE_CONTROL,  /* Reliable: all that is not named below. */
-    WIRE_TERRAIN,  /* Reliable and paced: ground and drop_ground. */
+    WIRE_TERRAIN,  /* Reliable and paced: ground, its offers, heights and drop_ground. */
     WIRE_MOVEMENT, /* Unreliable and sequenced: move and snapshot. */
     WIRE_CHANNELS
 } wire_channel;
@@ -23,6 +24,7 @@ typedef enum {
 #define WIRE_MAX_SLOTS 4096                        /* Movers in one cell. */
 #define WIRE_MAX_NEAR_RADIUS_M 768                 /* Of level 0, so that a snapshot can name each cell in one byte. */
 #define WIRE_MAX_RADIUS_TILES 64                   /* Of any level, in its own tiles. */
+#define WIRE_MAX_WANTS 64                          /* In one message. */
 #define WIRE_VIEW_TIME_ONE 256                     /* One tick of a view time. */
 #define WIRE_LAST_REFUSAL 127                      /* Higher reasons are a client's own. */
 #define WIRE_SLOT_REST_TICKS (2 * TERRANE_TICK_HZ) /* Before a freed slot is given again. */
@@ -32,6 +34,7 @@ typedef enum {
     WIRE_HELLO = 1,
     WIRE_MOVE = 2,
     WIRE_ACT = 3,
+    WIRE_WANT = 4,
 
     WIRE_WELCOME = 32,
     WIRE_REFUSE = 33,
@@ -46,7 +49,21 @@ typedef enum {
     WIRE_OBJECT = 42,
     WIRE_GONE = 43,
     WIRE_SNAPSHOT = 44,
+    WIRE_FAR = 45,
+    WIRE_FAR_CHANGE = 46,
+    WIRE_DROP_FAR = 47,
+    WIRE_HEIGHTS = 48,
+    WIRE_OFFER = 49,
+    WIRE_TYPES_END
 } wire_type;
+
+/* The halves of a tile. All objects, near and far, share the control channel, so their hand-over has one order. */
+typedef enum { WIRE_PART_GROUND, WIRE_PART_OBJECTS, WIRE_PARTS } wire_part;
+
+typedef struct {
+    wire_part part;
+    terrane_tile tile; /* A far one for objects: a cell's are live, and never kept. */
+} wire_tile_part;
 
 /* From the client */
 
@@ -56,7 +73,15 @@ typedef struct {
     char account[TERRANE_MAX_ACCOUNT_BYTES + 1];
     uint32_t instance;
     int32_t radius_m[TERRANE_LEVELS]; /* The most that it wants. 0 for the world's own. */
+    bool without_terrain;
+    bool caches; /* It is offered each part of a tile before that is sent. */
 } wire_hello;
+
+/* Parts that were offered, and that the client does not have. */
+typedef struct {
+    uint32_t count; /* At least 1. */
+    wire_tile_part parts[WIRE_MAX_WANTS];
+} wire_want;
 
 typedef struct {
     uint32_t first, count; /* Both at least 1. inputs[i] has the number first + i. */
@@ -77,6 +102,7 @@ typedef struct {
 void wire_encode_hello(buffer *out, const wire_hello *hello);
 void wire_encode_move(buffer *out, const wire_move *move);
 void wire_encode_act(buffer *out, const wire_act *act);
+void wire_encode_want(buffer *out, const wire_want *want);
 
 typedef struct {
     wire_type type;
@@ -84,6 +110,7 @@ typedef struct {
         wire_hello hello;
         wire_move move;
         wire_act act;
+        wire_want want;
     } as;
 } wire_client_message;
 
@@ -181,6 +208,27 @@ void wire_encode_gone(buffer *out, terrane_id id); /* Destroyed, or moved out of
  * is left. An empty cell takes one call. Objects sorted by id take the least room. */
 size_t wire_encode_cell(buffer *out, terrane_column column, const wire_object *objects, size_t count);
 
+/* A far tile's objects and cover as wire/far_codec.h encodes them: whole, or as updates. An update that is empty
+ * changes nothing, and a level-1 tile's cover is always empty. When decoded, both point into the data. */
+typedef struct {
+    terrane_tile tile;
+    slice objects, cover;
+} wire_far;
+
+/* Stands for the ground or far message that has this version. */
+typedef struct {
+    wire_tile_part of;
+    uint64_t version;
+} wire_offer;
+
+uint64_t wire_version(slice message);
+
+void wire_encode_far(buffer *out, const wire_far *far);
+void wire_encode_far_change(buffer *out, const wire_far *change);
+void wire_encode_drop_far(buffer *out, terrane_tile tile);
+void wire_encode_heights(buffer *out, const height_patch *patch);
+void wire_encode_offer(buffer *out, const wire_offer *offer);
+
 typedef struct {
     terrane_column column;
     bool last;
@@ -209,11 +257,15 @@ typedef struct {
         wire_object object;
         terrane_id gone;
         wire_snapshot snapshot;
+        wire_far far; /* Or a change. */
+        terrane_tile drop_far;
+        height_patch heights;
+        wire_offer offer;
     } as;
 } wire_server_message;
 
 /* Ignores unknown keys and trailing elements, and gives WIRE_UNKNOWN for an unknown type. False if what it does know is
- * malformed. The message owns all that it points to, but for a snapshot's movers. Free it after success. */
+ * malformed. The message owns all that it points to, but for its slices. Free it after success. */
 bool wire_decode_server(unpacker *reader, slice data, wire_server_message *message_out);
 void wire_server_message_free(wire_server_message *message);
 

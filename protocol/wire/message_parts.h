@@ -24,4 +24,10 @@ void object_message_decode(field_reader *in, wire_object *thing);
 void cell_message_decode(field_reader *in, wire_cell *cell);
 void cell_message_free(wire_cell *cell);
 
+terrane_tile far_tile_decode(field_reader *in);
+void far_message_decode(field_reader *in, wire_far *far);
+void heights_message_decode(field_reader *in, height_patch *patch);
+void offer_decode(field_reader *in, wire_offer *offer);
+void want_decode(field_reader *in, wire_want *want);
+
 #endif

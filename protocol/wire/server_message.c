@@ -96,7 +96,7 @@ void wire_encode_gone(buffer *out, terrane_id id) {
 
 static void decode_by_type(field_reader *in, wire_server_message *message) {
     const int64_t type = fields_integer(in, 0, INT64_MAX);
-    message->type = WIRE_WELCOME <= type && type <= WIRE_SNAPSHOT ? (wire_type)type : WIRE_UNKNOWN;
+    message->type = WIRE_WELCOME <= type && type < WIRE_TYPES_END ? (wire_type)type : WIRE_UNKNOWN;
     switch (message->type) {
     case WIRE_WELCOME:
         welcome_decode(in, &message->as.welcome);
@@ -136,6 +136,19 @@ static void decode_by_type(field_reader *in, wire_server_message *message) {
         break;
     case WIRE_SNAPSHOT:
         decode_snapshot(in, &message->as.snapshot);
+        break;
+    case WIRE_FAR:
+    case WIRE_FAR_CHANGE:
+        far_message_decode(in, &message->as.far);
+        break;
+    case WIRE_DROP_FAR:
+        message->as.drop_far = far_tile_decode(in);
+        break;
+    case WIRE_HEIGHTS:
+        heights_message_decode(in, &message->as.heights);
+        break;
+    case WIRE_OFFER:
+        offer_decode(in, &message->as.offer);
         break;
     default:
         break;
@@ -182,6 +195,9 @@ void wire_server_message_free(wire_server_message *message) {
         break;
     case WIRE_OBJECT:
         wire_object_free(&message->as.object);
+        break;
+    case WIRE_HEIGHTS:
+        height_patch_free(&message->as.heights);
         break;
     default:
         break;

@@ -1,5 +1,6 @@
 /* The welcome, with its table of kinds. It is sent once, so it uses maps, which are easy to read and to extend. */
 #include "support/memory.h"
+#include "wire/far_codec.h"
 #include "wire/message_parts.h"
 
 static void encode_prop(buffer *out, const terrane_prop *prop) {
@@ -32,8 +33,16 @@ static void encode_colliders(buffer *out, const terrane_kind *kind) {
     shape_lists_encode(out, kind);
 }
 
+static void encode_far_shape(buffer *out, const terrane_far_shape *shape) {
+    buffer encoded = {0};
+    far_encode_shape(&encoded, shape);
+    pack_binary(out, buffer_slice(&encoded));
+    buffer_free(&encoded);
+}
+
 static void encode_kind(buffer *out, const terrane_kind *kind) {
-    pack_map(out, kind->collider_count > 0 ? 3 : 2);
+    const bool shows_afar = kind->far_shape.index_count > 0;
+    pack_map(out, (size_t)2 + (kind->collider_count > 0) + shows_afar);
     pack_text(out, "name");
     pack_text(out, kind->name);
     pack_text(out, "props");
@@ -44,6 +53,10 @@ static void encode_kind(buffer *out, const terrane_kind *kind) {
     if (kind->collider_count > 0) {
         pack_text(out, "colliders");
         encode_colliders(out, kind);
+    }
+    if (shows_afar) {
+        pack_text(out, "far");
+        encode_far_shape(out, &kind->far_shape);
     }
 }
 
@@ -149,8 +162,10 @@ static bool decode_kind(const msgpack_object *map, terrane_kind *kind) {
     for (uint32_t i = 0; i < kind->prop_count && in.ok; i++) {
         fields_check(&in, decode_prop(fields_next(&in), i == 0 ? 0 : props[i - 1].number + 1, &props[i]));
     }
-    const msgpack_object *colliders = unpack_key(map, "colliders");
-    return in.ok && (colliders == NULL || decode_colliders(colliders, kind));
+    const msgpack_object *colliders = unpack_key(map, "colliders"), *far = unpack_key(map, "far");
+    slice shape = {0};
+    return in.ok && (colliders == NULL || decode_colliders(colliders, kind)) &&
+           (far == NULL || (unpack_binary(far, &shape) && far_decode_shape(shape, &kind->far_shape)));
 }
 
 static bool decode_kinds(const msgpack_object *item, terrane_world *world) {
@@ -216,6 +231,8 @@ static void free_kind(const terrane_kind *kind) {
         terrane_value_free(&prop.rate.max);
     }
     shape_lists_free(kind);
+    terrane_far_shape far_shape = kind->far_shape;
+    far_shape_free(&far_shape);
     free((void *)kind->props);
     free((void *)kind->name);
 }

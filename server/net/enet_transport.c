@@ -266,6 +266,11 @@ static size_t udp_unacknowledged(void *context, transport_peer peer, uint8_t cha
     return udp->connections[peer].unacknowledged[channel];
 }
 
+static uint32_t udp_round_trip_ms(void *context, transport_peer peer) {
+    const enet_transport *udp = context;
+    return udp->host->peers[peer].roundTripTime;
+}
+
 static void udp_close(void *context, transport_peer peer, uint32_t code) {
     enet_transport *udp = context;
     udp->connections[peer].open = false;
@@ -279,5 +284,6 @@ transport enet_transport_interface(enet_transport *udp) {
                        .send = udp_send,
                        .flush = udp_flush,
                        .unacknowledged = udp_unacknowledged,
+                       .round_trip_ms = udp_round_trip_ms,
                        .close = udp_close};
 }

@@ -17,6 +17,7 @@ struct session {
     bool joined;
     bool playing; /* It has been sent the welcome. */
     uint32_t silent_ticks, packet_allowance;
+    uint64_t reliable_bytes; /* Sent so far. */
     terrane_reason ending;
     char *ending_text;
 };
@@ -53,12 +54,24 @@ static size_t unacknowledged(void *context) {
            packets->unacknowledged(packets->context, client->peer, WIRE_TERRAIN);
 }
 
+static uint64_t acknowledged(void *context) {
+    const session *client = context;
+    return client->reliable_bytes - unacknowledged(context);
+}
+
+static uint32_t round_trip_ms(void *context) {
+    const session *client = context;
+    const transport *packets = &client->host->def.packets;
+    return packets->round_trip_ms(packets->context, client->peer);
+}
+
 static void send_bounded(void *context, wire_channel channel, slice packet) {
     session *client = context;
     if (channel != WIRE_MOVEMENT && unacknowledged(client) + packet.size > NET_MAX_QUEUED_BYTES) {
         session_end(client, TERRANE_REASON_SLOW, "too much is waiting for this client to acknowledge it");
     }
     if (!session_is_over(client)) {
+        client->reliable_bytes += channel == WIRE_MOVEMENT ? 0 : packet.size;
         transmit(client, channel, packet);
     }
 }
@@ -111,7 +124,13 @@ static void take_hello(session *client, const wire_hello *hello) {
     }
     memcpy(client->account, hello->account, sizeof(client->account));
     viewer_def def = {.player_id = id,
-                      .out = {.context = client, .send = send_bounded, .unacknowledged = unacknowledged}};
+                      .without_terrain = hello->without_terrain,
+                      .caches = hello->caches,
+                      .out = {.context = client,
+                              .send = send_bounded,
+                              .unacknowledged = unacknowledged,
+                              .acknowledged = acknowledged,
+                              .round_trip_ms = round_trip_ms}};
     memcpy(def.radius_m, hello->radius_m, sizeof(def.radius_m));
     client->sight = stream_add_viewer(host->sights, &def);
     id_map_put(&host->by_account, id, client);
@@ -134,6 +153,12 @@ static void take_act(session *client, const wire_act *act) {
                                  .view_time = act->view_time};
     if (!player_act(client->who, act->request, &action)) {
         session_end(client, TERRANE_REASON_MALFORMED, "too many actions are waiting for their replies");
+    }
+}
+
+static void take_want(const session *client, const wire_want *want) {
+    for (uint32_t i = 0; i < want->count; i++) {
+        stream_want(client->sight, want->parts[i]);
     }
 }
 
@@ -171,6 +196,8 @@ void session_receive(session *client, uint8_t channel, slice packet) {
         take_hello(client, &message.as.hello);
     } else if (message.type == WIRE_MOVE) {
         take_move(client, &message.as.move);
+    } else if (message.type == WIRE_WANT) {
+        take_want(client, &message.as.want);
     } else {
         take_act(client, &message.as.act);
     }

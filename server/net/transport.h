@@ -27,6 +27,7 @@ typedef struct {
 
     /* The bytes sent on a reliable channel that the client has not acknowledged. */
     size_t (*unacknowledged)(void *context, transport_peer peer, uint8_t channel);
+    uint32_t (*round_trip_ms)(void *context, transport_peer peer); /* As lately measured. */
 
     /* Tries for a short while to deliver what was sent, then `code`. No further event names this connection. */
     void (*close)(void *context, transport_peer peer, uint32_t code);

@@ -13,6 +13,7 @@ static terrane_kind describe_kind(const kind *of, terrane_prop *props_out, prop_
                               .props = props_out,
                               .colliders = of->colliders,
                               .collider_count = of->collider_count,
+                              .far_shape = of->far.shape,
                               .blocks = of->collider_count > 0 && of->body == NULL && of->route == NULL};
     for (uint32_t i = 0; i < of->prop_count; i++) {
         const prop *declared = &of->props[i];

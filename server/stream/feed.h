@@ -4,21 +4,43 @@
 
 #include <sys/queue.h>
 
+#include "far_job.h"
+#include "horizon.h"
 #include "packet_list.h"
 #include "support/id_map.h"
 #include "wire/snapshot.h"
-#include "world.h"
 
 /* Far tiles share the workers with cells, for which players may be waiting: so only a few are handed over at once. */
 #define FEED_MAX_JOBS 16
+#define FEED_MAX_REMAKES 1                    /* At once, so that a storm of changes takes one worker at most. */
+#define FEED_REST_TICKS (TERRANE_TICK_HZ / 2) /* From one remake of a tile to the next, which takes in all between. */
 
+#define FEED_CHILDREN (TERRANE_CHILDREN_PER_SIDE * TERRANE_CHILDREN_PER_SIDE)
+
+/* Of a far tile. One that has been ready once can be sent in any state. */
 typedef enum {
     FEED_NEW,
-    FEED_QUEUED, /* Far tiles only, like the next. */
+    FEED_QUEUED,
     FEED_MAKING,
+    FEED_MADE, /* A version waits for a tick in which to be published. */
     FEED_READY,
+    FEED_STALE, /* It waits to be made again. */
     FEED_DAMAGED,
 } feed_state;
+
+typedef struct {
+    buffer message; /* Its objects and cover, once it is ready. */
+    far_version *next;
+    ARRAY(height_patch) patches; /* For its first ground, which may be read without them. */
+    uint64_t rests_until_tick;
+
+    /* Batches */
+    uint64_t seen_batch;                   /* `message` has every change up to this one. */
+    uint64_t changed_batch;                /* The latest that changed it. */
+    uint64_t landmark_batch;               /* The latest that changed one of its landmarks. */
+    uint64_t child_batches[FEED_CHILDREN]; /* The latest that changed an object that both it and that child show. */
+    uint64_t due_batch; /* If stale, what must be durable first. If made, the latest that `next` may hold. */
+} far_state;
 
 typedef struct {
     struct mover *taken_by;
@@ -43,25 +65,35 @@ typedef struct feed {
     ARRAY(mover_sample) samples; /* Of a cell's movers in this tick, by rising slot. */
     uint32_t holders;
     feed_state state;
-    buffer ground; /* The message, once it is ready. */
+    buffer ground;                         /* The message. Empty until it is ready, and at level 0 after a change. */
+    ARRAY(struct subscription *) audience; /* Those who have been sent it. */
 
     /* Far tiles */
+    far_state *far;
     TAILQ_ENTRY(feed) in_queue;
     bool urgent;
 
     /* Level 0 */
-    ARRAY(struct subscription *) audience; /* Those who have been sent its objects. */
-    packet_list chunks;                    /* Its objects with their open props, or empty after a change. */
+    packet_list chunks; /* Its objects with their open props, or empty after a change. */
     ARRAY(mover_slot) slots;
     bool stirring; /* It is among the stream's cells that have movers. */
 } feed;
 
 typedef struct {
+    height_patch patch;
+    uint64_t batch;
+} unstored_patch;
+
+typedef struct {
     world *w;
     disk storage;
     id_map by_key;
-    TAILQ_HEAD(feed_queue, feed) urgent, later;
-    uint32_t jobs;
+    TAILQ_HEAD(feed_queue, feed) urgent, later, stale, made;
+    uint32_t jobs, remakes;
+
+    /* Changes that are not durable, for the far tiles that are taken up meanwhile. */
+    ARRAY(horizon_change) unstored;
+    ARRAY(unstored_patch) unstored_ground;
 } feed_set;
 
 void feed_set_init(feed_set *feeds, world *w, disk storage);
@@ -72,8 +104,25 @@ void feed_release(feed_set *feeds, feed *shared);
 feed *feed_of_column(const feed_set *feeds, terrane_column column); /* NULL if nobody holds it. */
 terrane_column feed_column(const feed *cell);
 
-/* Whether its ground is ready. If not, a far tile joins a queue: the urgent one is served first. */
+/* Whether it can be sent. If not, a far tile joins a queue: the urgent one is served first. */
 bool feed_prepare(feed_set *feeds, feed *shared, bool urgent);
+void feed_enter_state(feed_set *feeds, feed *shared, feed_state state); /* And its queue, if it has one. */
+void feed_change_ground(feed_set *feeds, feed *shared, const height_patch *patch, uint64_t batch);
+
+/* far_feed.c */
+
+void far_feed_open(feed_set *feeds, feed *shared);
+void far_feed_close(feed *shared);
+void far_feed_change_ground(feed_set *feeds, feed *shared, const height_patch *patch, uint64_t batch);
+void far_feed_follow_changes(feed_set *feeds); /* Once a tick. */
+void far_feed_forget_stored(feed_set *feeds, uint64_t durable_batch);
 void feed_start_jobs(feed_set *feeds);
+
+/* After the tick's changes have been sent, so that no far tile is ever newer than a finer one. */
+typedef void far_feed_teller(const feed *shared, const buffer *change);
+void far_feed_publish(feed_set *feeds, far_feed_teller *tell);
+
+/* Whether the child has a change that its parent has yet to show. */
+bool far_feed_is_behind(const feed *parent, terrane_tile child);
 
 #endif

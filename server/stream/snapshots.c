@@ -33,8 +33,20 @@ static snapshot_mover mover_of(const mover_sample *sample) {
     return (snapshot_mover){.record = sample->record, .slot = sample->slot};
 }
 
+/* The shared records leave it out where the ground gives it. */
+static void add_heights(stream *s, const feed *cell, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        const pose at = object_pose(cell->slots.items[s->chosen[i].slot].taken_by->thing);
+        s->chosen[i].record =
+            snapshot_record_encode((terrane_body){.position = at.position, .yaw = at.rotation.yaw}, false);
+    }
+}
+
 /* Writes the first `count` of the chosen movers, and returns how many of them had no room. */
-static size_t write_chosen(const stream *s, snapshot_writer *writer, const feed *cell, size_t count) {
+static size_t write_chosen(stream *s, const viewer *v, snapshot_writer *writer, const feed *cell, size_t count) {
+    if (v->def.without_terrain) {
+        add_heights(s, cell, count);
+    }
     return count > 0 ? count - snapshot_add_cell(writer, feed_column(cell), s->chosen, count) : 0;
 }
 
@@ -55,7 +67,7 @@ static bool write_due(stream *s, const viewer *v, snapshot_writer *writer) {
     const mover *own = id_map_get(&s->movers, v->id);
     for (size_t i = 0; i < v->cells.count; i++) {
         const feed *cell = v->cells.items[i];
-        if (write_chosen(s, writer, cell, choose_due(s, cell, viewpoint_from(v, own, cell))) > 0) {
+        if (write_chosen(s, v, writer, cell, choose_due(s, cell, viewpoint_from(v, own, cell))) > 0) {
             return false;
         }
     }
@@ -121,7 +133,7 @@ static void write_nearest(stream *s, const viewer *v, snapshot_writer *writer, u
                 s->chosen[count++] = mover_of(&cell->samples.items[j]);
             }
         }
-        write_chosen(s, writer, cell, count);
+        write_chosen(s, v, writer, cell, count);
     }
 }
 
@@ -138,7 +150,7 @@ static size_t write_turns(stream *s, const viewer *v, snapshot_writer *writer, s
                 s->chosen[count++] = mover_of(&cell->samples.items[turn - cell_begin]);
             }
         }
-        size_t left_out = write_chosen(s, writer, cell, count);
+        size_t left_out = write_chosen(s, v, writer, cell, count);
         if (left_out > 0) {
             while (left_out > 0) {
                 left_out -= s->distances.items[--turn] != NO_TURN;

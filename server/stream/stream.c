@@ -58,6 +58,7 @@ viewer *stream_add_viewer(stream *s, const viewer_def *def) {
     viewer *v = memory_zeroed(1, sizeof(*v));
     v->def = *def;
     v->id = def->player_id;
+    v->pace.bytes = WINDOW_FIRST_BYTES;
     v->index = s->viewers.count;
     grant_radii(s->known.description.radius_m, v->def.radius_m);
     for (int level = 0; level < TERRANE_LEVELS; level++) {
@@ -218,7 +219,10 @@ static void sort_viewers(stream *s) {
 /* Changes go before new subscriptions: a cell that is sent now already shows them. */
 void stream_send_tick(stream *s) {
     follow_clock(s);
+    ground_changes_send(s);
     objects_send_changes(s);
+    far_feed_follow_changes(&s->feeds);
+    far_feed_publish(&s->feeds, delivery_tell_of_far_change);
     movers_sample(s);
     if (s->clock.tick % SORT_EVERY_TICKS == 0 && s->viewers.count > 1) {
         sort_viewers(s);
@@ -235,7 +239,7 @@ void stream_send_tick(stream *s) {
         }
         subscriptions_update(s, v);
         snapshots_send(s, v);
-        subscriptions_send(s, v);
+        delivery_send(s, v);
     }
     feed_start_jobs(&s->feeds);
 

@@ -5,10 +5,6 @@
 #include "player.h"
 #include "wire/message.h"
 
-/* No further tile is sent to a client while this much is unacknowledged. It is less than ENet's window of 64 KiB, so
- * that a change or a reply seldom waits behind tiles. */
-#define STREAM_WINDOW_BYTES (48 * 1024)
-
 /* The least radius of level 0. It covers the 3 x 3 cells that a body needs in order to move. */
 #define STREAM_MIN_NEAR_RADIUS_M 192
 
@@ -34,11 +30,14 @@ typedef struct {
     void *context;
     void (*send)(void *context, wire_channel channel, slice packet);
     size_t (*unacknowledged)(void *context); /* Bytes, on the reliable channels together. */
+    uint64_t (*acknowledged)(void *context); /* Likewise, since it connected. */
+    uint32_t (*round_trip_ms)(void *context);
 } outlet;
 
 typedef struct {
     terrane_id player_id;
-    int32_t radius_m[TERRANE_LEVELS]; /* As in the hello. */
+    int32_t radius_m[TERRANE_LEVELS]; /* These three as in the hello. */
+    bool without_terrain, caches;
     outlet out;
 } viewer_def;
 
@@ -50,5 +49,8 @@ viewer *stream_add_viewer(stream *s, const viewer_def *def);
  * player has left. */
 void stream_start_viewer(viewer *v, const player *who, bool resumed);
 void stream_remove_viewer(stream *s, viewer *v);
+
+/* The client lacks a part of a tile that it was offered. Ignored unless it still holds that tile. */
+void stream_want(viewer *v, wire_tile_part lacked);
 
 #endif

@@ -5,16 +5,19 @@
 #include "catalog.h"
 #include "feed.h"
 #include "stream.h"
+#include "window.h"
 
 /* One viewer's hold on one tile. */
 typedef struct subscription {
     viewer *owner;
     feed *shared;
-    int64_t distance_units; /* When its level was last surveyed. */
-    bool wanted;            /* Otherwise it is only being prepared, because a fast player is heading for it. */
-    bool sent;
-    uint32_t seat;  /* Its index in the audience of a cell that was sent. */
-    id_map secrets; /* By object: the restricted props that the client was last sent, as a uint32_t. */
+    int64_t distance_units;  /* When its level was last surveyed. */
+    bool wanted;             /* Otherwise it is only being prepared, because a fast player is heading for it. */
+    bool sent;               /* Or offered. */
+    uint8_t lacked;          /* One bit for each wire_part that was offered in vain, and has yet to be sent. */
+    uint64_t leaves_by_tick; /* While it is kept only until its parent is up to date. Otherwise 0. */
+    uint32_t seat;           /* Its index in the audience, once it is sent. */
+    id_map secrets;          /* By object: the restricted props that the client was last sent, as a uint32_t. */
 } subscription;
 
 typedef ARRAY(subscription *) subscription_list;
@@ -42,10 +45,13 @@ struct viewer {
     uint64_t lead_tick;
 
     level_survey surveys[TERRANE_LEVELS];
-    id_map subscriptions;      /* By tile key. */
-    subscription_list unsent;  /* In the order in which they should go. */
-    ARRAY(const feed *) cells; /* Those whose objects it has been sent. */
-    size_t next_turn;          /* Where the movers that did not all fit go on taking turns. */
+    id_map subscriptions;     /* By tile key. */
+    subscription_list unsent; /* With those that are lacked, in the order in which they should go. */
+    bool unsent_is_sorted, tiles_waited;
+    window pace;
+    uint64_t ground_changes_told; /* The stream's count at the last that it was sent. */
+    ARRAY(const feed *) cells;    /* Those whose movers it is sent. */
+    size_t next_turn;             /* Where the movers that did not all fit go on taking turns. */
     bool turns_are_stuck;
 };
 
@@ -65,8 +71,9 @@ struct stream {
     world_clock clock; /* Of this tick. */
     ARRAY(viewer *) viewers;
     id_map viewers_by_id;
-    id_map movers;          /* By id. */
-    ARRAY(feed *) stirring; /* The cells that have movers. */
+    id_map movers;           /* By id. */
+    ARRAY(feed *) stirring;  /* The cells that have movers. */
+    uint64_t ground_changes; /* So far. */
 
     /* Scratch */
     buffer packet, shared_packet;
@@ -92,9 +99,15 @@ static inline buffer *stream_new_packet(stream *s) {
 
 /* subscriptions.c: which tiles a viewer holds. */
 void subscriptions_update(stream *s, viewer *v);
-void subscriptions_send(stream *s, viewer *v); /* As many as are ready and the window allows. */
 void subscriptions_free(stream *s, viewer *v);
 subscription *subscriptions_find(const viewer *v, terrane_tile tile);
+
+/* delivery.c: in what order and at what pace it is sent them. */
+void delivery_send(stream *s, viewer *v); /* As many as are ready and the window allows. */
+void delivery_tell_of_far_change(const feed *shared, const buffer *change);
+
+/* ground_changes.c */
+void ground_changes_send(stream *s);
 
 /* objects.c: the reliable messages about objects. */
 void objects_send_cell(stream *s, subscription *seat);

@@ -1,9 +1,12 @@
-/* Which tiles a viewer holds, and in what order and at what pace it is sent them. */
+/* Which tiles a viewer holds. */
 #include "stream_parts.h"
 
 #include <string.h>
 
 #define ROUNDING_UNITS 2 /* Distances are rounded down, so two of them may differ by this much more than a move. */
+#define LINGER_TICKS                                                                                                   \
+    (5 * (uint64_t)TERRANE_TICK_HZ) /* At most: the disk may be failing, or the changes never pause.                   \
+                                     */
 
 subscription *subscriptions_find(const viewer *v, terrane_tile tile) {
     return id_map_get(&v->subscriptions, terrane_tile_key(tile));
@@ -38,7 +41,7 @@ static void remove_cell(viewer *v, const feed *cell) {
 
 static void release(stream *s, subscription *sub) {
     feed *shared = sub->shared;
-    if (sub->sent && shared->tile.level == 0) {
+    if (sub->sent) {
         shared->audience.items[shared->audience.count - 1]->seat = sub->seat;
         array_swap_remove(&shared->audience, sub->seat);
         if (shared->audience.count == 0) {
@@ -50,22 +53,58 @@ static void release(stream *s, subscription *sub) {
     free(sub);
 }
 
+static void send_drops(stream *s, const viewer *v, const feed *shared) {
+    if (!v->def.without_terrain) {
+        wire_encode_drop_ground(stream_new_packet(s), shared->tile);
+        viewer_send(v, WIRE_TERRAIN, &s->packet);
+    }
+    if (shared->tile.level == 0) {
+        wire_encode_drop_cell(stream_new_packet(s), feed_column(shared));
+    } else {
+        wire_encode_drop_far(stream_new_packet(s), shared->tile);
+    }
+    viewer_send(v, WIRE_CONTROL, &s->packet);
+}
+
 static void unsubscribe(stream *s, subscription *sub) {
     viewer *v = sub->owner;
     const terrane_tile tile = sub->shared->tile;
     if (sub->sent) {
-        wire_encode_drop_ground(stream_new_packet(s), tile);
-        viewer_send(v, WIRE_TERRAIN, &s->packet);
-    } else {
+        send_drops(s, v, sub->shared);
+    }
+    if (!sub->sent || sub->lacked) {
         remove_unsent(v, sub);
     }
-    if (sub->sent && tile.level == 0) {
-        wire_encode_drop_cell(stream_new_packet(s), feed_column(sub->shared));
-        viewer_send(v, WIRE_CONTROL, &s->packet);
+    if (sub->sent && tile.level == 0 && sub->leaves_by_tick == 0) {
         remove_cell(v, sub->shared);
     }
     id_map_remove(&v->subscriptions, terrane_tile_key(tile));
     release(s, sub);
+}
+
+/* A cell that lingers may be too far away for a snapshot to name it. */
+static void set_leaving(subscription *sub, uint64_t by_tick) {
+    if (sub->shared->tile.level == 0 && by_tick > 0) {
+        remove_cell(sub->owner, sub->shared);
+    } else if (sub->shared->tile.level == 0) {
+        array_push(&sub->owner->cells, sub->shared);
+    }
+    sub->leaves_by_tick = by_tick;
+}
+
+/* An unwanted tile stays until its parent shows what has happened in it. Otherwise what was built there would blink
+ * out, and what was destroyed would come back. */
+static bool lingers(const stream *s, subscription *sub) {
+    const terrane_tile tile = sub->shared->tile;
+    const subscription *parent =
+        tile.level < TERRANE_LEVELS - 1 ? subscriptions_find(sub->owner, terrane_tile_parent(tile)) : NULL;
+    if (!sub->sent || !parent || !parent->sent || !far_feed_is_behind(parent->shared, tile)) {
+        return false;
+    }
+    if (sub->leaves_by_tick == 0) {
+        set_leaving(sub, s->clock.tick + LINGER_TICKS);
+    }
+    return s->clock.tick < sub->leaves_by_tick;
 }
 
 void subscriptions_free(stream *s, viewer *v) {
@@ -104,10 +143,15 @@ static void drop_unwanted(stream *s, viewer *v, int32_t level) {
         if (tile.level != level) {
             continue;
         }
-        sub->wanted = terrane_tile_wanted(tile, at, v->def.radius_m[level], sub->wanted);
+        sub->wanted = terrane_tile_wanted(tile, at, v->def.radius_m[level], sub->wanted || sub->sent);
         sub->distance_units = terrane_tile_distance_units(tile, at);
+        if (sub->wanted && sub->leaves_by_tick > 0) {
+            set_leaving(sub, 0);
+        }
         if (sub->wanted) {
             limit_slack(&v->surveys[level], sub->distance_units, v->def.radius_m[level] + terrane_tile_margin_m(level));
+        } else if (lingers(s, sub)) {
+            v->surveys[level].slack_units = -1;
         } else if (sub->sent || !lies_ahead(v, tile, true)) {
             array_push(&unwanted, sub);
         }
@@ -154,69 +198,17 @@ static void survey_level(stream *s, viewer *v, int32_t level) {
     take_up_wanted(s, v, level);
     if (is_fast(v)) {
         survey->slack_units = -1; /* What lies ahead is dropped when it stops. */
-    } else {
+    } else if (survey->slack_units >= 0) {
         survey->slack_units = survey->slack_units > ROUNDING_UNITS ? survey->slack_units - ROUNDING_UNITS : 0;
     }
 }
 
-/* Nearest first. A parent is never farther than its child, and on a tie it goes first. */
-static int compare_urgency(const void *left, const void *right) {
-    const subscription *a = *(subscription *const *)left, *b = *(subscription *const *)right;
-    if (a->distance_units != b->distance_units) {
-        return a->distance_units < b->distance_units ? -1 : 1;
-    }
-    if (a->shared->tile.level != b->shared->tile.level) {
-        return b->shared->tile.level - a->shared->tile.level;
-    }
-    const uint64_t a_key = terrane_tile_key(a->shared->tile), b_key = terrane_tile_key(b->shared->tile);
-    return (a_key > b_key) - (a_key < b_key);
-}
-
+/* Parents first: a tile does not wait for one that has gone. */
 void subscriptions_update(stream *s, viewer *v) {
-    bool surveyed = false;
-    for (int32_t level = 0; level < TERRANE_LEVELS; level++) {
+    for (int32_t level = TERRANE_LEVELS - 1; level >= 0; level--) {
         if (needs_survey(v, &v->surveys[level])) {
             survey_level(s, v, level);
-            surveyed = true;
+            v->unsent_is_sorted = false;
         }
     }
-    if (surveyed && v->unsent.count > 1) {
-        qsort(v->unsent.items, v->unsent.count, sizeof(*v->unsent.items), compare_urgency);
-    }
-}
-
-static bool waits_for_parent(const viewer *v, terrane_tile tile) {
-    if (tile.level == TERRANE_LEVELS - 1) {
-        return false;
-    }
-    const subscription *parent = subscriptions_find(v, terrane_tile_parent(tile));
-    return parent && !parent->sent && parent->shared->state != FEED_DAMAGED;
-}
-
-static void send_tile(stream *s, subscription *sub) {
-    feed *shared = sub->shared;
-    viewer_send(sub->owner, WIRE_TERRAIN, &shared->ground);
-    sub->sent = true;
-    if (shared->tile.level == 0) {
-        sub->seat = (uint32_t)shared->audience.count;
-        array_push(&shared->audience, sub);
-        array_push(&sub->owner->cells, shared);
-        objects_send_cell(s, sub);
-    }
-}
-
-void subscriptions_send(stream *s, viewer *v) {
-    const int64_t near_units = v->def.radius_m[0] * TERRANE_UNITS_PER_M;
-    size_t kept = 0;
-    for (size_t i = 0; i < v->unsent.count; i++) {
-        subscription *sub = v->unsent.items[i];
-        if (feed_prepare(&s->feeds, sub->shared, sub->distance_units <= near_units) && sub->wanted &&
-            v->def.out.unacknowledged(v->def.out.context) < STREAM_WINDOW_BYTES &&
-            !waits_for_parent(v, sub->shared->tile)) {
-            send_tile(s, sub);
-        } else {
-            v->unsent.items[kept++] = sub;
-        }
-    }
-    v->unsent.count = kept;
 }

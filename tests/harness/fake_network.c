@@ -7,6 +7,8 @@
 #include "support/memory.h"
 #include "testing.h"
 
+#define HEADER_BYTES 44 /* IP, UDP and ENet, for each datagram. */
+
 typedef struct connection connection;
 
 typedef struct parcel {
@@ -34,7 +36,8 @@ struct connection {
 struct fake_line {
     fake_network *network;
     fake_line_faults faults;
-    connection *current; /* NULL while the client has none. */
+    connection *current;   /* NULL while the client has none. */
+    int64_t busy_until_us; /* With what the server has sent. */
     parcel_queue to_client;
     parcel *taken;
     fake_line_tap *tap;
@@ -107,10 +110,23 @@ static parcel *post_signal(connection *over, direction way, link_event_type type
     return post(over, way, type, due_us);
 }
 
+/* When the packet's last bit has left. */
+static int64_t take_turn(fake_line *line, direction way, size_t size) {
+    const int64_t now_us = line->network->now_us;
+    if (way == TO_SERVER || line->faults.bits_per_s == 0) {
+        return now_us;
+    }
+    const int64_t bits = 8 * (int64_t)(size + (size / WIRE_MTU_BYTES + 1) * HEADER_BYTES);
+    line->busy_until_us = line->busy_until_us > now_us ? line->busy_until_us : now_us;
+    line->busy_until_us += bits * 1000000 / line->faults.bits_per_s;
+    return line->busy_until_us;
+}
+
 static void post_copy(connection *over, direction way, wire_channel channel, slice data) {
     fake_network *network = over->line->network;
     const fake_line_faults faults = over->line->faults;
-    int64_t due_us = network->now_us + faults.delay_us + testing_between(&network->random, 0, faults.jitter_us);
+    int64_t due_us = take_turn(over->line, way, data.size) + faults.delay_us +
+                     testing_between(&network->random, 0, faults.jitter_us);
     const bool lost = testing_chance(&network->random, faults.loss_percent);
     if (lost && channel == WIRE_MOVEMENT) {
         return;
@@ -229,6 +245,12 @@ static size_t server_unacknowledged(void *context, transport_peer peer, uint8_t 
     return over ? over->unacknowledged[channel] : 0;
 }
 
+/* The fake's acknowledgements take no time to come back. */
+static uint32_t server_round_trip_ms(void *context, transport_peer peer) {
+    const connection *over = ((fake_network *)context)->by_peer[peer];
+    return over ? (uint32_t)((over->line->faults.delay_us + over->line->faults.jitter_us) / 1000) : 0;
+}
+
 static void server_close(void *context, transport_peer peer, uint32_t code) {
     fake_network *network = context;
     connection *over = network->by_peer[peer];
@@ -244,6 +266,7 @@ transport fake_network_transport(fake_network *network) {
                        .send = server_send,
                        .flush = server_flush,
                        .unacknowledged = server_unacknowledged,
+                       .round_trip_ms = server_round_trip_ms,
                        .close = server_close};
 }
 

@@ -13,6 +13,8 @@ typedef struct fake_line fake_line; /* One client's way to the server. It lasts 
 typedef struct {
     int64_t delay_us, jitter_us;
     int loss_percent, duplicate_percent;
+    int64_t
+        bits_per_s; /* To the client, with each datagram's headers. All channels wait in one queue. 0 for no limit. */
 } fake_line_faults;
 
 fake_network *fake_network_create(uint64_t seed);

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "plain.h"
-#include "stream.h"
 #include "traffic.h"
+#include "window.h"
 
 /* From a cell's centre, 300 m reach the 5 x 5 cells around it: the corner ones are 192 * sqrt(2) = 272 m away, and the
  * next ones 320 m. */
@@ -218,7 +218,7 @@ static void tiles_wait_for_a_client_that_stops_acknowledging(void **state) {
     ann->paused = true;
     harness_run(rig, 20);
     const size_t queued = fake_line_unacknowledged(ann->line);
-    assert_in_range(queued, STREAM_WINDOW_BYTES, STREAM_WINDOW_BYTES + 16384); /* One tile may pass the mark. */
+    assert_in_range(queued, WINDOW_MIN_BYTES, WINDOW_MAX_BYTES + 16384); /* One tile may pass the mark. */
     harness_run(rig, 15 * TERRANE_TICK_HZ);
     assert_int_equal(fake_line_unacknowledged(ann->line), queued);
 

@@ -165,6 +165,9 @@ void harness_step(harness *rig) {
             continue;
         }
         terrane_client_update(who->client, now_us);
+        if (who->updated) {
+            who->updated(who->updated_context);
+        }
         while (who->paced && terrane_client_inputs_due(who->client) > 0) {
             assert_int_equal(terrane_client_move(who->client, who->input), TERRANE_OK);
         }
@@ -259,6 +262,11 @@ static void count_tile_added(void *context, terrane_tile tile) {
     ((harness_client *)context)->tiles_added++;
 }
 
+static void count_tile_changed(void *context, terrane_tile tile) {
+    (void)tile;
+    ((harness_client *)context)->tiles_changed++;
+}
+
 static void count_tile_removed(void *context, terrane_tile tile) {
     (void)tile;
     ((harness_client *)context)->tiles_removed++;
@@ -287,6 +295,7 @@ harness_client *harness_connect_as(harness *rig, terrane_client_def def) {
                                                .object_changed = count_object_changed,
                                                .object_removed = count_object_removed,
                                                .tile_added = count_tile_added,
+                                               .tile_changed = count_tile_changed,
                                                .tile_removed = count_tile_removed,
                                                .teleported = count_teleport,
                                                .replied = note_reply,

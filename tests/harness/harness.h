@@ -57,14 +57,16 @@ terrane_id harness_spawn(harness *rig, const char *kind_name, double x, double z
 typedef struct {
     terrane_client *client;
     fake_line *line;
-    terrane_input input; /* Sent on each tick, unless it is no step. */
-    bool paced;          /* It is sent whenever one is due instead, step or not. */
-    bool paused;         /* It is not updated, so it acknowledges nothing. */
+    terrane_input input;            /* Sent on each tick, unless it is no step. */
+    bool paced;                     /* It is sent whenever one is due instead, step or not. */
+    bool paused;                    /* It is not updated, so it acknowledges nothing. */
+    void (*updated)(void *context); /* After each of its updates. May be NULL. */
+    void *updated_context;
 
     /* What its callbacks were told. */
     ARRAY(terrane_reply) replies;
     ARRAY(char *) events;
-    size_t tiles_added, tiles_removed, objects_added, objects_changed, objects_removed, teleports;
+    size_t tiles_added, tiles_changed, tiles_removed, objects_added, objects_changed, objects_removed, teleports;
 } harness_client;
 
 harness_client *harness_connect(harness *rig, const char *account);       /* Does not wait. */

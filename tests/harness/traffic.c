@@ -8,6 +8,7 @@ static void note_packet(void *context, wire_channel channel, slice packet) {
     wire_server_message message;
     assert_true(wire_decode_server(&reader, packet, &message));
     seen->count[message.type]++;
+    seen->bytes[message.type] += packet.size;
     seen->reliable_count += channel != WIRE_MOVEMENT;
     if (message.type == WIRE_GROUND) {
         array_push(&seen->grounds, message.as.ground->tile);

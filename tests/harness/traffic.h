@@ -6,7 +6,7 @@
 
 /* What the server has sent down one line. */
 typedef struct {
-    size_t count[WIRE_SNAPSHOT + 1]; /* By type. */
+    size_t count[WIRE_TYPES_END], bytes[WIRE_TYPES_END]; /* By type. */
     size_t reliable_count;
     ARRAY(terrane_tile) grounds; /* In order. */
     terrane_reason refusal;

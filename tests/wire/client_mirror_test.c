@@ -58,6 +58,7 @@ static void a_near_tile_is_whole_once_its_ground_and_its_last_chunk_are_there(vo
     stage_cell(s, home, NULL, 0);
     stage_ground(s, (terrane_tile){0, -1, 0}, 0);
     stage_ground(s, (terrane_tile){1, 0, 0}, 0);
+    stage_far(s, (terrane_tile){1, 0, 0});
     assert_calls(s, "show 0/0/0, show 0/-1/0, show 1/0/0");
     assert_int_equal(terrane_client_missing_tiles(s->client), 1);
     const terrane_residency residency = terrane_client_residency(s->client);
@@ -75,8 +76,9 @@ static void a_tile_that_leaves_and_returns_ends_whole_however_the_channels_inter
     stage_cell(s, home, &tree, 1);
     drop_ground(s, home_tile);
     stage_ground(s, home_tile, 0);
-    assert_calls(s, "hide 0/0/0, remove tree 20, add tree 20, show 0/0/0, hide 0/0/0, show 0/0/0");
+    assert_calls(s, "hide 0/0/0, remove tree 20, add tree 20, show 0/0/0");
     drop_ground(s, home_tile);
+    assert_calls(s, ""); /* Its parent may be brought up to date just before drop_cell. */
     drop_cell(s, home);
     stage_cell(s, home, &tree, 1);
     stage_ground(s, home_tile, 0);
@@ -90,6 +92,7 @@ static void ground_and_snapshots_that_overtake_the_welcome_do_no_harm(void **sta
     send_step(s, 101, 0, 1);
     assert_calls(s, "");
     stage_welcome(s, false);
+    stage_far(s, (terrane_tile){2, 0, 0});
     assert_calls(s, "playing, show 2/0/0");
 }
 

@@ -1,6 +1,7 @@
 #include "samples.h"
 
 #include "support/memory.h"
+#include "wire/far_codec.h"
 
 #define INTEGER(value)                                                                                                 \
     { .type = TERRANE_INTEGER, .as.integer = (value) }
@@ -77,6 +78,24 @@ static void encode_snapshot(buffer *out, const wire_own_state *own) {
     snapshot_finish(&writer);
 }
 
+static void encode_far(buffer *out, bool as_change) {
+    terrane_far_object tree = {.kind = KIND_TREE, .x = 640, .z = 64, .scale = TERRANE_SCALE_ONE, .grounded = true};
+    const terrane_far_list one = {&tree, 1};
+    const terrane_cover wooded = {{TERRANE_COVER_FOREST}};
+    buffer objects = {0}, cover = {0};
+    if (as_change) {
+        far_encode_list_update(&objects, &one, &(terrane_far_list){0});
+        far_encode_cover_update(&cover, &wooded, &(terrane_cover){0});
+    } else {
+        far_encode_list(&objects, &one);
+        far_encode_cover(&cover, &wooded);
+    }
+    const wire_far far = {{2, 0, 0}, buffer_slice(&objects), buffer_slice(&cover)};
+    (as_change ? wire_encode_far_change : wire_encode_far)(out, &far);
+    buffer_free(&objects);
+    buffer_free(&cover);
+}
+
 bool sample_server_message(size_t index, buffer *out) {
     const wire_welcome welcome = sample_welcome(true);
     const wire_own_state own = {
@@ -140,18 +159,31 @@ bool sample_server_message(size_t index, buffer *out) {
     case WIRE_SNAPSHOT:
         encode_snapshot(out, &own);
         break;
+    case WIRE_FAR:
+    case WIRE_FAR_CHANGE:
+        encode_far(out, type == WIRE_FAR_CHANGE);
+        break;
+    case WIRE_DROP_FAR:
+        wire_encode_drop_far(out, (terrane_tile){2, 0, 0});
+        break;
+    case WIRE_HEIGHTS:
+        wire_encode_heights(out, &(height_patch){0, -1, 0, 3, 2, (int32_t[]){1, 2, 3, 4, 5, -6}});
+        break;
+    case WIRE_OFFER:
+        wire_encode_offer(out, &(wire_offer){{WIRE_PART_OBJECTS, {1, -1, 0}}, UINT64_MAX});
+        break;
     default:
         break;
     }
     terrane_ground_destroy(ground);
-    return type <= WIRE_SNAPSHOT;
+    return type < WIRE_TYPES_END;
 }
 
 bool sample_client_message(size_t index, buffer *out) {
     const terrane_value pair[] = {terrane_text("kind"), terrane_text("house")};
     switch (WIRE_HELLO + index) {
     case WIRE_HELLO:
-        wire_encode_hello(out, &(wire_hello){TERRANE_PROTOCOL_VERSION, "ada", 99, {100, 0, 0}});
+        wire_encode_hello(out, &(wire_hello){TERRANE_PROTOCOL_VERSION, "ada", 99, {100, 0, 0}, true, true});
         return true;
     case WIRE_MOVE:
         wire_encode_move(out, &(wire_move){5, 3, {{1, -2, 0, 3, false}, {1, -2, 0, 3, false}, {0, 0, 4, 3, true}}});
@@ -159,6 +191,9 @@ bool sample_client_message(size_t index, buffer *out) {
     case WIRE_ACT:
         wire_encode_act(out,
                         &(wire_act){4, "build", 21, true, place_at(-1, 2, 3), {7, 8, 9}, terrane_map(pair, 1), 25000});
+        return true;
+    case WIRE_WANT:
+        wire_encode_want(out, &(wire_want){2, {{WIRE_PART_GROUND, {0, -3, 4}}, {WIRE_PART_OBJECTS, {2, 1, 1}}}});
         return true;
     default:
         return false;

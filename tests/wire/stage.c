@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "wire/far_codec.h"
+
 __attribute__((format(printf, 2, 3))) static void record(stage *s, const char *format, ...) {
     char words[200];
     va_list arguments;
@@ -38,6 +40,12 @@ static void on_tile_added(void *context, terrane_tile tile) {
     const stage *s = context;
     assert_non_null(terrane_client_ground(s->client, tile));
     record(context, "show %d/%d/%d", tile.level, tile.x, tile.z);
+}
+
+static void on_tile_changed(void *context, terrane_tile tile) {
+    const stage *s = context;
+    assert_null(terrane_client_ground(s->client, tile));
+    record(context, "redraw %d/%d/%d", tile.level, tile.x, tile.z);
 }
 
 static void on_tile_removed(void *context, terrane_tile tile) {
@@ -105,8 +113,8 @@ stage *stage_create(terrane_client_def def) {
     stage *s = memory_zeroed(1, sizeof *s);
     def.account = "ada";
     def.callbacks = (terrane_client_callbacks){s,          on_state,      on_added,        on_changed,
-                                               on_removed, on_tile_added, on_tile_removed, on_reply,
-                                               on_event,   on_teleported, on_rebased};
+                                               on_removed, on_tile_added, on_tile_changed, on_tile_removed,
+                                               on_reply,   on_event,      on_teleported,   on_rebased};
     const client_link network = {s, link_connect, link_send, link_receive, link_disconnect, NULL, NULL};
     assert_int_equal(client_create_on_link(&def, network, 1234, &s->client), TERRANE_OK);
     stage_pass(s, 0);
@@ -191,6 +199,18 @@ void stage_ground(stage *s, terrane_tile tile, int32_t height_m) {
     terrane_ground *ground = sample_flat_ground(tile, height_m);
     wire_encode_ground(&s->out, ground);
     terrane_ground_destroy(ground);
+    stage_deliver(s);
+}
+
+void stage_far(stage *s, terrane_tile tile) {
+    buffer objects = {0}, cover = {0};
+    far_encode_list(&objects, &(terrane_far_list){0});
+    if (tile.level == 2) {
+        far_encode_cover(&cover, &(terrane_cover){0});
+    }
+    wire_encode_far(&s->out, &(wire_far){tile, buffer_slice(&objects), buffer_slice(&cover)});
+    buffer_free(&objects);
+    buffer_free(&cover);
     stage_deliver(s);
 }
 

@@ -45,6 +45,7 @@ void stage_answer(stage *s); /* Waits for the client to dial, if it has not. */
 void stage_hang_up(stage *s, uint32_t code);
 void stage_welcome(stage *s, bool resumed);
 void stage_ground(stage *s, terrane_tile tile, int32_t height_m);
+void stage_far(stage *s, terrane_tile tile); /* With no object, and plain cover. */
 void stage_cell(stage *s, terrane_column column, const wire_object *objects, size_t count);
 void stage_object(stage *s, wire_object thing);
 void stage_own_state(stage *s, wire_own_state own);

@@ -51,6 +51,7 @@ typedef struct {
     void (*object_changed)(void *context, const terrane_object *object); /* Moved, turned, or a prop was set. */
     void (*object_removed)(void *context, const terrane_object *object); /* Destroyed, or out of view. */
     void (*tile_added)(void *context, terrane_tile tile);                /* It has arrived whole. */
+    void (*tile_changed)(void *context, terrane_tile tile);              /* Its ground, its cover or its far objects. */
     void (*tile_removed)(void *context, terrane_tile tile);
     void (*replied)(void *context, const terrane_reply *reply); /* Exactly once for each action. */
     void (*event)(void *context, const char *name, terrane_value data);
@@ -65,6 +66,8 @@ typedef struct {
     uint32_t reconnect_ms;            /* How long to try to get a lost connection back. Default 60,000; 0 for not. */
     uint32_t rebase_radius_m;         /* How far the player strays before the origin follows. Default 2,000. */
     int32_t radius_m[TERRANE_LEVELS]; /* To see less far than the world allows. Default 0: the world's radius. */
+    bool without_terrain;             /* Objects alone: it is sent no ground, and so predicts no step. Default false. */
+    size_t cache_bytes;               /* For tiles that then need not be sent again. Default 0: none are kept. */
     terrane_client_callbacks callbacks;
 } terrane_client_def;
 
@@ -166,6 +169,37 @@ terrane_residency terrane_client_residency(const terrane_client *client); /* For
 /* How many tiles within the radii of the confirmed position have yet to arrive. SIZE_MAX unless playing. */
 size_t terrane_client_missing_tiles(const terrane_client *client);
 
+/* What to draw: these tiles, and these objects, show everything once. Ask after each update. */
+
+typedef struct {
+    terrane_tile tile;
+    terrane_layout layout;
+    /* With the layout, all that its meshes depend on. Each grows when its mesh must be made again. */
+    uint64_t terrain_revision; /* For terrane_mesh_terrain and terrane_mesh_water. */
+    uint64_t objects_revision; /* For terrane_mesh_objects. */
+} terrane_drawn_tile;
+
+/* In no order, and false at the end. Start `cursor` at 0. */
+bool terrane_client_next_drawn(const terrane_client *client, size_t *cursor, terrane_drawn_tile *drawn_out);
+
+/* False while a far tile still stands in for the object's cell. */
+bool terrane_client_draws(const terrane_client *client, const terrane_object *object);
+
+terrane_lineage terrane_client_lineage(const terrane_client *client, terrane_tile tile); /* Of a tile that is drawn. */
+
+/* A copy, for terrane_far_list_free. Empty at level 0. */
+terrane_far_list terrane_client_far_objects(const terrane_client *client, terrane_tile tile);
+
+terrane_skyline terrane_client_skyline(const terrane_client *client); /* For terrane_sky_visibility. */
+
+/* The cache of tiles outlives reconnects. With these two it outlives the program. */
+
+/* Returns the size that it takes, which is at most `cache_bytes` + 1, and writes it if `capacity` is enough. */
+size_t terrane_client_save_cache(const terrane_client *client, void *out, size_t capacity);
+
+/* Adds what was saved, on any server. What is stale or damaged is sent again. INVALID if it is not a saved cache. */
+terrane_status terrane_client_restore_cache(terrane_client *client, const void *saved, size_t size);
+
 /* The origin: a cell's corner near the player, from which floats are precise enough to draw with. It starts at 0. */
 
 terrane_position terrane_client_origin(const terrane_client *client);
@@ -174,7 +208,8 @@ void terrane_client_local(const terrane_client *client, terrane_position positio
 /* Counts since the client was created. Bytes are those of messages, without ENet's and UDP's headers. */
 typedef struct {
     uint64_t bytes_sent, bytes_received, messages_sent, messages_received;
-    uint64_t ground_bytes, cell_bytes; /* Parts of bytes_received. */
+    uint64_t ground_bytes, cell_bytes, far_bytes; /* Parts of bytes_received, changes included. */
+    uint64_t cache_hits;                          /* Grounds, and far tiles' objects, that did not have to be sent. */
     uint64_t snapshots, mover_updates, mover_bytes;
     uint64_t corrections; /* Times that the server's position after an input was not the predicted one. */
     uint64_t rebases, reconnects;
