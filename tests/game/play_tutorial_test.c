@@ -6,16 +6,6 @@
 
 #define LUA_FENCE "```lua\n"
 
-static char *read_tutorial(void) {
-    char *text = NULL;
-    size_t capacity = 0;
-    FILE *file = fopen(TESTING_SOURCE_DIR "/docs/tutorial.md", "r");
-    assert_non_null(file);
-    assert_true(getdelim(&text, &capacity, '\0', file) > 0);
-    fclose(file);
-    return text;
-}
-
 /* The block of Lua that follows the file's name. Adds its lines to `lines`. */
 static char *saved_as(const char *page, const char *path, int *lines) {
     const char *named = strstr(page, path);
@@ -31,7 +21,7 @@ static char *saved_as(const char *page, const char *path, int *lines) {
 static void the_beehive_fills_with_nobody_there_and_is_harvested(void **state) {
     (void)state;
     int lines = 0;
-    char *page = read_tutorial();
+    char *page = testing_read_file(TESTING_SOURCE_DIR "/docs/tutorial.md");
     char *kind_lua = saved_as(page, "my-world/kinds/beehive.lua", &lines);
     char *rule_lua = saved_as(page, "my-world/rules/beehive.lua", &lines);
     assert_in_range(lines, 1, 29);

@@ -1,5 +1,7 @@
 #include "testing.h"
 
+#include "support/bytes.h"
+
 #include <errno.h>
 #include <ftw.h>
 #include <stdio.h>
@@ -73,6 +75,19 @@ void testing_write_file(const testing_path *folder, const char *name, const char
     if (file == NULL || fputs(text, file) == EOF || fclose(file) != 0) {
         fail_msg("cannot write %s: %s", path.text, strerror(errno));
     }
+}
+
+char *testing_read_file(const char *path) {
+    FILE *file = fopen(path, "rb");
+    assert_non_null(file);
+    buffer text = {0};
+    char chunk[4096];
+    for (size_t size; (size = fread(chunk, 1, sizeof chunk, file)) > 0;) {
+        buffer_append(&text, chunk, size);
+    }
+    fclose(file);
+    buffer_append(&text, "", 1);
+    return (char *)text.data;
 }
 
 void testing_assert_contains(const char *text, const char *part) {

@@ -28,6 +28,8 @@ void testing_remove_folder(const testing_path *folder);
 testing_path testing_join(const testing_path *folder, const char *name);
 void testing_write_file(const testing_path *folder, const char *name, const char *text); /* Makes folders on the way. */
 
+char *testing_read_file(const char *path); /* All of it, with a NUL after it. Free it. */
+
 /* Fails the test, showing both, unless `text` holds `part`. */
 void testing_assert_contains(const char *text, const char *part);
 
