@@ -34,8 +34,9 @@ uint64_t footprint_thread_cpu_ns(void) {
 }
 
 /* Not the wall clock: on a busy machine, one wait for the processor would put the next trim off by seconds. */
-uint64_t footprint_trim(void) {
+uint64_t footprint_trim(game *server) {
     const uint64_t started_ns = footprint_thread_cpu_ns();
+    game_trim(server);
     allocator_trim();
     const uint64_t period_ms = (footprint_thread_cpu_ns() - started_ns) * TRIM_TIME_SHARE / 1000000;
     return (uint64_t)integer_clamp((int64_t)period_ms, MIN_TRIM_PERIOD_MS, MAX_TRIM_PERIOD_MS);

@@ -2,12 +2,12 @@
 #ifndef FOOTPRINT_H
 #define FOOTPRINT_H
 
-#include <stdint.h>
+#include "game.h"
 
 void footprint_configure(void); /* Before any thread starts. */
 
-/* Gives freed memory back to the system. Returns the milliseconds after which to call it again. */
-uint64_t footprint_trim(void);
+/* Frees garbage and gives freed memory back to the system. Returns the milliseconds after which to call it again. */
+uint64_t footprint_trim(game *server);
 
 typedef struct {
     int64_t anon_bytes;   /* What the server holds. */

@@ -67,6 +67,10 @@ void game_poll(game *server) {
     world_poll(server->w);
 }
 
+void game_trim(game *server) {
+    rules_trim(server->def.scripts);
+}
+
 void game_stop(game *server) {
     net_stop(server->sessions);
     world_stop(server->w);

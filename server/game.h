@@ -27,6 +27,8 @@ void game_tick(game *server);    /* Twenty times a second. */
 void game_receive(game *server); /* Every few milliseconds: takes packets. */
 void game_poll(game *server);    /* After the disk made progress or an admin command came in. */
 
+void game_trim(game *server); /* Now and then: frees garbage. */
+
 void game_stop(game *server); /* Then go on ticking until game_is_stopped. */
 bool game_is_stopped(const game *server);
 

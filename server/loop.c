@@ -72,7 +72,8 @@ static void on_turn(uv_prepare_t *prepare) {
 }
 
 static void on_trim(uv_timer_t *timer) {
-    uv_timer_start(timer, on_trim, footprint_trim(), 0);
+    const loop *events = timer->loop->data;
+    uv_timer_start(timer, on_trim, footprint_trim(events->server), 0);
 }
 
 static void on_signal(uv_signal_t *handle, int number) {

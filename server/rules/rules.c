@@ -325,6 +325,10 @@ bool rules_reload(rules *game, const script_list *scripts, problem_list *mistake
     return true;
 }
 
+void rules_trim(rules *game) {
+    lua_gc(game->book->machine.lua, LUA_GCCOLLECT);
+}
+
 uint64_t rules_error_count(const rules *game) {
     return game->error_count;
 }

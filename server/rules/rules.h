@@ -15,6 +15,8 @@ world_rules rules_interface(rules *game); /* Stays valid across reloads. */
 /* Swaps in rules from content_read_rules, or keeps the old ones and adds the mistakes. Not during a transaction. */
 bool rules_reload(rules *game, const script_list *scripts, problem_list *mistakes);
 
+void rules_trim(rules *game); /* Frees what handlers have left behind, which Lua would keep until it allocates again. */
+
 uint64_t rules_error_count(const rules *game); /* Handlers that failed, as opposed to refusing. */
 
 #endif

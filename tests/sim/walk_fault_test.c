@@ -40,7 +40,7 @@ static fault faults[] = {
                    "s/reset_after = 600/reset_after = 700/; s/lifetime = 300/lifetime = 700/"},
     {"a_merchant_who_is_a_millisecond_late_fails_e", "merchant_travelled ", .planted = "route-lags"},
     {"rules_that_store_footprints_fail_f", "walking_stores_nothing ",
-     .world_edit = "s/^kind(\"rock\")/kind(\"rock\", { area = 16, props = { passed = { type = \"flag\" } } })/",
+     .world_edit = "s/^kind(\"rock\", {/& area = 16, props = { passed = { type = \"flag\" } },/",
      .rules = "terrane.on_enter('rock', function(rock) rock.passed = true end)\n"},
     {"storing_trampled_grass_fails_f", "ephemeral_not_stored ", .world_edit = "s/, ephemeral = true//"},
     {"an_edge_that_is_not_snapped_fails_g", "seams_match ", .planted = "east-edge-unsnapped"},
