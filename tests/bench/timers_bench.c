@@ -2,7 +2,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "report.h"
 #include "server_process.h"
@@ -61,15 +60,6 @@ static void start_afresh(server_process *server) {
     start(server);
 }
 
-/* Of all its threads. */
-static double cpu_ms(const server_process *server) {
-    clockid_t clock;
-    struct timespec used;
-    assert_int_equal(clock_getcpuclockid(server->pid, &clock), 0);
-    assert_int_equal(clock_gettime(clock, &used), 0);
-    return (double)used.tv_sec * 1e3 + (double)used.tv_nsec / 1e6;
-}
-
 static double rss_anon_mb(const server_process *server) {
     char path[64];
     snprintf(path, sizeof path, "/proc/%d/status", (int)server->pid);
@@ -85,11 +75,11 @@ static double rss_anon_mb(const server_process *server) {
 
 /* Returns the processor time that it took. */
 static double advance(server_process *server, int by_s) {
-    const double before_ms = cpu_ms(server);
+    const double before_ms = server_cpu_ms(server);
     server_send(server, "time advance %d", by_s);
     const json_t *ok = json_object_get(server_receive(server, ADVANCE_PATIENCE_MS), "ok");
     assert_true(json_is_true(ok));
-    return cpu_ms(server) - before_ms;
+    return server_cpu_ms(server) - before_ms;
 }
 
 static void sow(server_process *server, layout field) {
@@ -113,12 +103,12 @@ static void add_row(report *table, const char *scene, report_row row) {
 }
 
 static void measure_idle(report *table, const char *scene, const server_process *full, const server_process *empty) {
-    const double full_before_ms = cpu_ms(full), empty_before_ms = cpu_ms(empty);
+    const double full_before_ms = server_cpu_ms(full), empty_before_ms = server_cpu_ms(empty);
     const int64_t began_ms = process_now_ms();
     process_sleep_us(IDLE_US);
     const double percent_per_ms = 100 / (double)(process_now_ms() - began_ms);
-    const double full_percent = (cpu_ms(full) - full_before_ms) * percent_per_ms;
-    const double empty_percent = (cpu_ms(empty) - empty_before_ms) * percent_per_ms;
+    const double full_percent = (server_cpu_ms(full) - full_before_ms) * percent_per_ms;
+    const double empty_percent = (server_cpu_ms(empty) - empty_before_ms) * percent_per_ms;
     const double empty_mb = rss_anon_mb(empty);
     add_row(table, scene,
             (report_row){"added RssAnon", "MB", rss_anon_mb(full) - empty_mb, "empty", empty_mb, REPORT_UNDER, 16});

@@ -19,6 +19,14 @@
 #define POLL_PERIOD_US 2000
 #define EXIT_CANNOT_RUN 127
 
+double server_cpu_ms(const server_process *server) {
+    clockid_t clock;
+    struct timespec used;
+    assert_int_equal(clock_getcpuclockid(server->pid, &clock), 0);
+    assert_int_equal(clock_gettime(clock, &used), 0);
+    return (double)used.tv_sec * 1e3 + (double)used.tv_nsec / 1e6;
+}
+
 int64_t process_now_ms(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);

@@ -56,6 +56,7 @@ const json_t *server_expect_ok(server_process *server);
 #define server_ask(server, ...) (server_send(server, __VA_ARGS__), server_expect_ok(server))
 
 double server_status(server_process *server, const char *key); /* One number of a fresh status. */
+double server_cpu_ms(const server_process *server);            /* Of all its threads. */
 uint64_t reply_object_id(const json_t *reply);
 
 int64_t process_now_ms(void);
