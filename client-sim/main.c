@@ -6,6 +6,7 @@
 #include "run_command.h"
 #include "support/allocator.h"
 #include "support/memory.h"
+#include "view_command.h"
 #include "walk_command.h"
 
 static const struct {
@@ -14,6 +15,7 @@ static const struct {
 } commands[] = {
     {"walk", "Walk far out and home again, and verify what the client saw.", walk_command},
     {"run", "Play a Lua script with one bot or many.", run_command},
+    {"view", "Write what a client draws at a place, as a glTF file.", view_command},
 };
 
 static void print_help(FILE *out) {
@@ -22,7 +24,7 @@ static void print_help(FILE *out) {
         fprintf(out, "  %-8s%s\n", commands[i].name, commands[i].summary);
     }
     fputs("\nExamples:\n  terrane-sim walk --km 100\n  terrane-sim walk --help\n"
-          "  terrane-sim run client-sim/bots/trader.lua --bots 20\n",
+          "  terrane-sim run client-sim/bots/trader.lua --bots 20\n  terrane-sim view 0 0 --glb spawn.glb\n",
           out);
 }
 

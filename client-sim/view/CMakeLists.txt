@@ -1,0 +1,1 @@
+terrane_module(sim_view USES sim_common m)
