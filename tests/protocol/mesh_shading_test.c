@@ -293,7 +293,8 @@ static void grounded_objects_stand_on_the_drawn_triangles_even_along_snapped_edg
     for (uint64_t seed = 0; seed < 16; seed++) {
         testing_random random = {seed};
         terrane_ground *ground = place_ground(terrane_tile_at(1, place_random(&random)), place_rough_heights, NULL);
-        terrane_layout layout = {.child_mask = (uint16_t)(testing_next(&random) & testing_next(&random))};
+        const uint64_t bits = testing_next(&random);
+        terrane_layout layout = {.child_mask = (uint16_t)(bits & bits >> 16)};
         for (int side = 0; side < TERRANE_SIDES; side++) {
             layout.edge_level[side] = (uint8_t)(1 + (seed >> side) % 2);
         }
