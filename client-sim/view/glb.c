@@ -41,9 +41,10 @@ static json_int_t append(json_t *array, json_t *item) {
 /* Takes `accessor`. Every item's size is a multiple of 4, which keeps the views aligned. */
 static json_int_t add_accessor(glb *scene, json_t *accessor, const void *items, size_t count, size_t item_size,
                                int target) {
+    const size_t size = count * item_size;
     json_t *view = json_pack("{s:i, s:I, s:I, s:i}", "buffer", 0, "byteOffset", (json_int_t)scene->binary.size,
-                             "byteLength", (json_int_t)(count * item_size), "target", target);
-    buffer_append(&scene->binary, items, count * item_size);
+                             "byteLength", (json_int_t)size, "target", target);
+    buffer_append(&scene->binary, items, size);
     json_object_set_new(accessor, "bufferView", json_integer(append(scene->buffer_views, view)));
     json_object_set_new(accessor, "count", json_integer((json_int_t)count));
     return append(scene->accessors, accessor);

@@ -6,7 +6,7 @@
 #define FULL_TURN 65536
 #define UNITS_PER_STEP (TERRANE_UNITS_PER_M / TERRANE_FAR_STEPS_PER_M)
 
-static const terrane_colour clay = {158, 140, 120};
+static const terrane_colour clay = {146, 142, 132};
 
 typedef struct {
     ARRAY(terrane_far_vertex) vertices;

@@ -142,3 +142,11 @@ void sim_assert_passed(sim_run *run) {
     assert_int_equal(run->exit_status, 0);
     assert_true(json_array_size(json_object_get(run->result, "checks")) >= 18);
 }
+
+json_t *sim_await_status(admin_link *admin, const char *path) {
+    failure why = {0};
+    for (int attempt = 0; attempt < 1000 && !admin_link_open(admin, path, &why); attempt++) {
+        process_sleep_us(20000);
+    }
+    return admin_link_ask(admin, &why, "status");
+}

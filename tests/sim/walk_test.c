@@ -1,6 +1,4 @@
 /* Short walks through real servers. */
-#include "admin_link.h"
-#include "process.h"
 #include "sim_run.h"
 
 #define MEMORY_CHECKS "server_memory_peak server_memory_home client_memory_peak client_memory_home "
@@ -21,20 +19,12 @@ static void a_short_walk_passes_and_reports_in_words(void **state) {
     sim_free(&run);
 }
 
-static json_t *await_status(admin_link *admin, const char *path) {
-    failure why = {0};
-    for (int attempt = 0; attempt < 1000 && !admin_link_open(admin, path, &why); attempt++) {
-        process_sleep_us(20000);
-    }
-    return admin_link_ask(admin, &why, "status");
-}
-
 static void a_server_whose_time_runs_can_be_walked_twice(void **state) {
     (void)state;
     const testing_path data = testing_make_folder(), socket = testing_join(&data, "admin.sock");
     sim_run server = sim_start(WORDS(SERVER_PROGRAM, "--data", data.text, "--listen", "127.0.0.1:0"), NULL);
     admin_link admin = {0};
-    json_t *status = await_status(&admin, socket.text);
+    json_t *status = sim_await_status(&admin, socket.text);
     const char *address = json_string_value(json_object_get(status, "listen"));
     assert_non_null(address);
 

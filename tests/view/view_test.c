@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "glb_file.h"
-#include "server_process.h"
 #include "sim_run.h"
 #include "support/id_map.h"
 
@@ -106,19 +105,31 @@ static void assert_one_seamless_surface(const view *seen) {
     id_map_free(&open_edges);
 }
 
-static void the_default_world_is_one_surface_with_what_was_built_at_every_level(void **state) {
-    server_process *server = *state;
-    server_start(server, NULL);
-    const double tower_x_m[] = {-100, -1000, -6000};
+/* One for each level, at z = 50 m and far above the ground. */
+static view view_with_towers(const testing_path *folder, const double x_m[TERRANE_LEVELS]) {
+    const testing_path path = testing_join(folder, "view.glb"), data = testing_join(folder, "data");
+    const testing_path socket = testing_join(&data, "admin.sock");
+    sim_run server = sim_start(WORDS(SERVER_PROGRAM, "--data", data.text, "--listen", "127.0.0.1:0"), NULL);
+    admin_link admin = {0};
+    json_t *status = sim_await_status(&admin, socket.text);
+    failure why = {0};
     for (int level = 0; level < TERRANE_LEVELS; level++) {
-        server_ask(server, "spawn tower %g 700 50", tower_x_m[level]);
+        json_decref(admin_link_ask(&admin, &why, "spawn tower %g 700 50", x_m[level]));
     }
-    const testing_path path = testing_join(&server->folder, "view.glb");
-    const testing_path admin = testing_join(&server->folder, "data/admin.sock");
-    view seen = take_view(WORDS(SIM_PROGRAM, "view", "-20", "-0.5", "--glb", path.text, "--server", server->address,
-                                "--admin", admin.text, "--json"),
-                          path.text);
-    server_stop(server);
+    assert_string_equal(why.text, "");
+    const char *address = json_string_value(json_object_get(status, "listen"));
+    const view seen = take_view(WORDS(SIM_PROGRAM, "view", "-20", "-0.5", "--glb", path.text, "--server", address,
+                                      "--admin", socket.text, "--json"),
+                                path.text);
+    json_decref(status);
+    admin_link_close(&admin);
+    sim_free(&server);
+    return seen;
+}
+
+static void the_default_world_is_one_surface_with_what_was_built_at_every_level(void **state) {
+    const double tower_x_m[] = {-100, -1000, -6000};
+    view seen = view_with_towers(*state, tower_x_m);
     assert_one_seamless_surface(&seen);
     for (int level = 0; level < TERRANE_LEVELS; level++) {
         for (int tower = 0; tower < TERRANE_LEVELS; tower++) {
@@ -136,7 +147,7 @@ static void the_default_world_is_one_surface_with_what_was_built_at_every_level(
 }
 
 static const char small_world[] =
-    "world({ name = 'small', radii = { 128, 600, 2100 }, sea_level = 295 })\n"
+    "world({ name = 'small', radii = { 192, 600, 2100 }, sea_level = 295 })\n"
     "terrain({ height = 300, layers = { { name = 'hills', size = 400, amplitude = 30 } } })\n"
     "kind('player', { body = { speed = 5 } })\n"
     "kind('shed', { colliders = { { shape = 'wedge', size = { x = 2, y = 3, z = 4 } },\n"
@@ -154,7 +165,7 @@ static view view_small_world(const testing_path *folder) {
 }
 
 static void a_view_900000_km_out_is_exact_and_draws_colliders_for_want_of_a_far_shape(void **state) {
-    view seen = view_small_world(&((server_process *)*state)->folder);
+    view seen = view_small_world(*state);
     assert_true(seen.origin_m[0] == -9e8 && seen.origin_m[2] == 9e8);
     assert_one_seamless_surface(&seen);
     assert_true(top_m(&seen, 0, -900000010, 900000020) == 405);
@@ -162,7 +173,7 @@ static void a_view_900000_km_out_is_exact_and_draws_colliders_for_want_of_a_far_
 }
 
 static void the_khronos_validator_finds_nothing_wrong(void **state) {
-    const testing_path *folder = &((server_process *)*state)->folder;
+    const testing_path *folder = *state;
     view seen = view_small_world(folder);
     glb_file_free(&seen.file);
     const testing_path path = testing_join(folder, "view.glb");
@@ -189,7 +200,7 @@ static void assert_fails(const char *const words[], int exit_status, const char 
 }
 
 static void a_mistake_gets_one_line(void **state) {
-    const testing_path *folder = &((server_process *)*state)->folder;
+    const testing_path *folder = *state;
     testing_write_file(folder, "world.lua", small_world);
     const testing_path path = testing_join(folder, "missing/view.glb");
     assert_fails(WORDS(SIM_PROGRAM, "view", "-5", "--glb", "7"), 2, "needs X and Z");
@@ -201,12 +212,26 @@ static void a_mistake_gets_one_line(void **state) {
                  "missing/view.glb: No such file");
 }
 
+static int make_folder(void **state) {
+    const testing_path folder = testing_make_folder();
+    *state = memory_copy(&folder, sizeof folder);
+    return 0;
+}
+
+static int remove_folder(void **state) {
+    testing_remove_folder(*state);
+    free(*state);
+    return 0;
+}
+
+#define FOLDER_TEST(test) cmocka_unit_test_setup_teardown(test, make_folder, remove_folder)
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        SERVER_TEST(the_default_world_is_one_surface_with_what_was_built_at_every_level),
-        SERVER_TEST(a_view_900000_km_out_is_exact_and_draws_colliders_for_want_of_a_far_shape),
-        SERVER_TEST(the_khronos_validator_finds_nothing_wrong),
-        SERVER_TEST(a_mistake_gets_one_line),
+        FOLDER_TEST(the_default_world_is_one_surface_with_what_was_built_at_every_level),
+        FOLDER_TEST(a_view_900000_km_out_is_exact_and_draws_colliders_for_want_of_a_far_shape),
+        FOLDER_TEST(the_khronos_validator_finds_nothing_wrong),
+        FOLDER_TEST(a_mistake_gets_one_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
