@@ -3,11 +3,12 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "guest.h"
+#include "market.h"
 
 #define DEFAULT_ROUNDS 20
 #define TICK_MS (1000 / TERRANE_TICK_HZ)
-#define LANE_Z 5000 /* Far from what the guest builds. */
+#define LANE_Z 5000 /* Far from what the guests do. */
+#define BUILDERS_WOOD 1000000
 
 /* The operator carries one crate back and forth over the region border at x = 0. The Nth move ends at a place that
  * gives N away, so the crate's position says which move was the last to be stored. */
@@ -19,6 +20,9 @@ typedef struct {
     bool awaiting_reply, awaiting_move;
     id_list confirmed; /* Everything that was spawned or built, and confirmed. */
     size_t attempted, checked;
+    int64_t diffs_at_first, wood_spent;
+    int site_x, site_z; /* Where the guest builds in this round. */
+    market fair;
 } ledger;
 
 static double carried_x(int64_t move) {
@@ -66,12 +70,11 @@ static int64_t delay_before_kill_ms(testing_random *random) {
 
 static void play_until_killed(ledger *book) {
     guest ada;
+    server_ask(book->server, "teleport ada %d ground %d", book->site_x, book->site_z);
     guest_join(&ada, book->server, "ada");
-    server_ask(book->server, "set ada inventory=[{\"kind\":\"wood\",\"count\":1000000}]");
-    /* Somewhere new, so that no cell fills up. Builds are out of reach until the client has heard of it. */
-    server_ask(book->server, "teleport ada %d ground 0", (int)testing_between(&book->random, -9000, 9000));
+    market_open(&book->fair);
     const int64_t patience_ends_ms = process_now_ms() + PROCESS_PATIENCE_MS;
-    int64_t kill_at_ms = INT64_MAX; /* Set once both the guest's and the operator's changes are getting through. */
+    int64_t kill_at_ms = INT64_MAX; /* Set once everybody's changes are getting through. */
     const int64_t moves_before = book->moves_confirmed;
     book->awaiting_reply = false;
     while (process_now_ms() < kill_at_ms) {
@@ -83,14 +86,17 @@ static void play_until_killed(ledger *book) {
             guest_build(&ada);
         }
         guest_update(&ada);
+        market_update(&book->fair);
         take_reply(book);
-        if (ada.built.count > 0 && book->moves_confirmed > moves_before && kill_at_ms == INT64_MAX) {
+        if (ada.built.count > 0 && book->moves_confirmed > moves_before && market_is_busy(&book->fair) &&
+            kill_at_ms == INT64_MAX) {
             kill_at_ms = process_now_ms() + delay_before_kill_ms(&book->random);
         }
     }
     server_kill(book->server);
     take_reply(book); /* What was on its way counts as confirmed too. */
     guest_update(&ada);
+    market_listen(&book->fair);
     for (size_t i = 0; i < ada.built.count; i++) {
         array_push(&book->confirmed, ada.built.items[i]);
     }
@@ -119,8 +125,30 @@ static void check_confirmed_objects(ledger *book) {
     for (; book->checked < book->confirmed.count; book->checked++) {
         server_ask(book->server, "object %" PRIu64, book->confirmed.items[book->checked]);
     }
-    /* One diff each and one for the carried crate, so an id that was given twice would show here. */
-    assert_in_range(server_status(book->server, "diffs") - 1, book->confirmed.count, book->attempted);
+    /* One diff each, so an id that was given twice would show here. */
+    assert_in_range(server_status(book->server, "diffs") - (double)book->diffs_at_first, book->confirmed.count,
+                    book->attempted);
+}
+
+/* Confirmed or not, a crate stands for each piece of wood that is gone. */
+static void check_building_costs(ledger *book) {
+    const json_t *found =
+        json_object_get(server_ask(book->server, "find crate %d %d 10", book->site_x, book->site_z), "objects");
+    for (size_t i = 0; i < json_array_size(found); i++) {
+        const json_t *props = json_object_get(json_array_get(found, i), "props");
+        book->wood_spent += !json_is_null(json_object_get(props, "owner"));
+    }
+    assert_int_equal(market_count(book->server, "ada", "wood"), BUILDERS_WOOD - book->wood_spent);
+}
+
+static void set_scene(ledger *book) {
+    guest ada;
+    guest_join(&ada, book->server, "ada");
+    guest_leave(&ada);
+    server_ask(book->server, "set ada inventory=[{\"kind\":\"wood\",\"count\":%d}]", BUILDERS_WOOD);
+    book->carried = reply_object_id(server_ask(book->server, "spawn crate %f ground %d", carried_x(0), LANE_Z));
+    book->fair = market_found(book->server);
+    book->diffs_at_first = (int64_t)server_status(book->server, "diffs");
 }
 
 static void nothing_confirmed_is_lost_or_doubled(void **state) {
@@ -128,17 +156,25 @@ static void nothing_confirmed_is_lost_or_doubled(void **state) {
     const long rounds = wanted != NULL ? strtol(wanted, NULL, 10) : DEFAULT_ROUNDS;
     ledger book = {.server = *state, .random.state = 9};
     server_start(book.server, NULL);
-    book.carried = reply_object_id(server_ask(book.server, "spawn crate %f ground %d", carried_x(0), LANE_Z));
+    set_scene(&book);
     for (long round = 0; round < rounds; round++) {
+        /* Somewhere new, so that no cell fills up, and just west of the region in which it builds. */
+        book.site_x = (int)(round % 8 - 4) * TERRANE_REGION_CELLS * TERRANE_CELL_M - 1;
+        book.site_z = 2 * LANE_Z + (int)(round / 8) * TERRANE_CELL_M;
         play_until_killed(&book);
         server_start(book.server, NULL);
         check_carried_crate(&book);
         check_confirmed_objects(&book);
+        check_building_costs(&book);
+        market_check_and_close(&book.fair);
     }
     book.checked = 0;
     check_confirmed_objects(&book);
-    print_message("%ld rounds kept %zu objects and %" PRId64 " moves\n", rounds, book.confirmed.count,
-                  book.moves_confirmed);
+    const int64_t *stored = book.fair.stored;
+    print_message("%ld rounds kept %zu objects, %" PRId64 " trades, %" PRId64 " puts and takes, and %" PRId64
+                  " moves\n",
+                  rounds, book.confirmed.count, stored[MARKET_BUYER], stored[MARKET_GIVER] + stored[MARKET_TAKER],
+                  stored[MARKET_CARRIER] + book.moves_confirmed);
     server_stop(book.server);
     array_free(&book.confirmed);
 }
