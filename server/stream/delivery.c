@@ -1,11 +1,17 @@
 /* In what order and at what pace a viewer is sent its tiles. */
 #include "stream_parts.h"
 
+/* On a border, several tiles are at no distance. */
+static int64_t remoteness(const subscription *sub) {
+    const terrane_tile tile = sub->shared->tile, underfoot = terrane_tile_at(tile.level, sub->owner->own.body.position);
+    return tile.x == underfoot.x && tile.z == underfoot.z ? -1 : sub->distance_units;
+}
+
 /* Nearest first. A parent is never farther than its child, and on a tie it goes first. */
 static int compare_urgency(const void *left, const void *right) {
     const subscription *a = *(subscription *const *)left, *b = *(subscription *const *)right;
-    if (a->distance_units != b->distance_units) {
-        return a->distance_units < b->distance_units ? -1 : 1;
+    if (remoteness(a) != remoteness(b)) {
+        return remoteness(a) < remoteness(b) ? -1 : 1;
     }
     if (a->shared->tile.level != b->shared->tile.level) {
         return b->shared->tile.level - a->shared->tile.level;

@@ -8,6 +8,7 @@
 
 void window_resume(window *pace, uint64_t acknowledged_bytes, uint32_t round_trip_ms) {
     pace->span_ticks = (round_trip_ms * 3 / 2 + TICK_MS - 1) / TICK_MS + SPARE_TICKS;
+    pace->max_bytes = (size_t)WINDOW_MAX_BYTES * (round_trip_ms <= WINDOW_SHORT_TRIP_MS ? 2 : 1);
     pace->acknowledged_bytes = acknowledged_bytes;
 }
 
@@ -15,6 +16,6 @@ void window_resume(window *pace, uint64_t acknowledged_bytes, uint32_t round_tri
 void window_measure(window *pace, uint64_t acknowledged_bytes) {
     const uint64_t bytes =
         pace->bytes - pace->bytes / pace->span_ticks + (acknowledged_bytes - pace->acknowledged_bytes);
-    pace->bytes = (size_t)integer_min(integer_max((int64_t)bytes, WINDOW_MIN_BYTES), (int64_t)WINDOW_MAX_BYTES);
+    pace->bytes = (size_t)integer_min(integer_max((int64_t)bytes, WINDOW_MIN_BYTES), (int64_t)pace->max_bytes);
     pace->acknowledged_bytes = acknowledged_bytes;
 }

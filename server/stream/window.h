@@ -10,10 +10,14 @@
 
 #define WINDOW_MIN_BYTES 2048
 #define WINDOW_FIRST_BYTES 8192
-#define WINDOW_MAX_BYTES (48 * 1024) /* Less than ENet's own, so that a reply need not wait for room in that. */
+
+/* Less than ENet's own window, so that a reply need not wait for room in that. Over a short round trip ENet empties its
+ * window several times in a tick, so twice as much may be handed to it. */
+#define WINDOW_MAX_BYTES (48 * 1024)
+#define WINDOW_SHORT_TRIP_MS 20
 
 typedef struct {
-    size_t bytes;
+    size_t bytes, max_bytes;
     uint32_t span_ticks;
     uint64_t acknowledged_bytes;
 } window;
