@@ -42,8 +42,21 @@ static void set_timeout(ENetPeer *peer, enet_uint32 timeout_ms) {
     enet_peer_timeout(peer, 0, timeout_ms, timeout_ms);
 }
 
+/* ENet walks `peerCount` slots for each datagram that it sends to one client, and whenever it is serviced. So that
+ * count is kept to just past the last slot in use, and `duplicatePeers`, of which one address may have all, keeps how
+ * many there are. */
+static size_t slot_count(const ENetHost *host) {
+    return host->duplicatePeers;
+}
+
+static void hide_free_slots(ENetHost *host) {
+    while (host->peerCount > 1 && host->peers[host->peerCount - 1].state == ENET_PEER_STATE_DISCONNECTED) {
+        host->peerCount--;
+    }
+}
+
 /* Half-open connections get a short life, and at most half of the slots. */
-static bool has_room_to_connect(ENetHost *host) {
+static bool make_room_to_connect(ENetHost *host) {
     size_t half_open = 0;
     for (size_t i = 0; i < host->peerCount; i++) {
         if (host->peers[i].state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT) {
@@ -51,7 +64,8 @@ static bool has_room_to_connect(ENetHost *host) {
             half_open++;
         }
     }
-    return half_open < host->peerCount / 2;
+    host->peerCount += host->peerCount < slot_count(host);
+    return half_open < slot_count(host) / 2;
 }
 
 /* Where a command that carries data keeps its size, or 0. */
@@ -81,7 +95,7 @@ static bool commands_are_allowed(ENetHost *host, size_t at) {
             return false;
         }
         if (command == ENET_PROTOCOL_COMMAND_CONNECT) {
-            return at + enet_protocol_command_size(command) == size && has_room_to_connect(host);
+            return at + enet_protocol_command_size(command) == size && make_room_to_connect(host);
         }
         const size_t offset = data_size_offset(command);
         at += enet_protocol_command_size(command) + (offset ? (size_t)bytes_read_big(data + at + offset, 2) : 0);
@@ -101,7 +115,7 @@ static int ENET_CALLBACK screen_datagram(ENetHost *host, ENetEvent *event) {
 
 void enet_transport_log_buffers(const enet_transport *udp) {
     const ENetSocket socket = udp->host->socket;
-    const size_t max_players = udp->host->peerCount - SPARE_PEERS;
+    const size_t max_players = slot_count(udp->host) - SPARE_PEERS;
     int receive_bytes = 0, send_bytes = 0;
     socklen_t size = sizeof(int);
     getsockopt(socket, SOL_SOCKET, SO_RCVBUF, &receive_bytes, &size);
@@ -151,6 +165,7 @@ enet_transport *enet_transport_open(const char *host, uint16_t port, uint32_t ma
     opened->mtu = WIRE_MTU_BYTES;
     opened->maximumPacketSize = WIRE_MAX_SERVER_BYTES;
     opened->maximumWaitingData = MAX_WAITING_BYTES;
+    opened->duplicatePeers = opened->peerCount;
     opened->intercept = screen_datagram;
     enet_socket_set_option(opened->socket, ENET_SOCKOPT_RCVBUF, SOCKET_BUFFER_BYTES);
     enet_socket_set_option(opened->socket, ENET_SOCKOPT_SNDBUF, SOCKET_BUFFER_BYTES);
@@ -197,6 +212,7 @@ static bool next_event(ENetHost *host, ENetEvent *event_out) {
         return true;
     }
     host->recalculateBandwidthLimits = 0; /* It would send every client a command after each connect and disconnect. */
+    hide_free_slots(host);
     return enet_host_service(host, event_out, 0) > 0;
 }
 
