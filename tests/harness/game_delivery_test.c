@@ -97,6 +97,36 @@ static void a_small_cache_keeps_to_its_bytes_and_leaves_no_hole(void **state) {
     harness_destroy(rig);
 }
 
+static void send_want(raw_client *raw, const wire_want *want) {
+    buffer packet = {0};
+    wire_encode_want(&packet, want);
+    raw->link.send(raw->link.context, WIRE_CONTROL, buffer_slice(&packet));
+    buffer_free(&packet);
+}
+
+static void a_want_is_answered_once_and_only_for_a_tile_in_view(void **state) {
+    (void)state;
+    harness *rig = far_land_create(1, "");
+    raw_client raw;
+    raw_connect(rig, &raw);
+    raw_send_hello(&raw, &(wire_hello){.version = TERRANE_PROTOCOL_VERSION, .account = "ann", .caches = true});
+    HARNESS_AWAIT(rig, raw_receive(&raw)->seen.count[WIRE_CELL] > 0);
+    const wire_tile_part home = {WIRE_PART_GROUND, {0, 0, 0}}, distant = {WIRE_PART_OBJECTS, {2, 50, 0}};
+    send_want(&raw, &(wire_want){3, {home, distant, home}});
+    for (int tick = 0; tick < 20; tick++) {
+        harness_run(rig, 1);
+        assert_false(raw_receive(&raw)->closed);
+    }
+    assert_int_equal(raw.seen.count[WIRE_GROUND], 1);
+    assert_int_equal(raw.seen.count[WIRE_FAR], 0);
+
+    send_want(&raw, &(wire_want){1, {{WIRE_PART_OBJECTS, {0, 0, 0}}}});
+    HARNESS_AWAIT(rig, raw_receive(&raw)->closed);
+    assert_string_equal(raw.seen.refusal_text.text, "a malformed want");
+    raw_free(&raw);
+    harness_destroy(rig);
+}
+
 static size_t count_tiles_nearer_than(const harness_client *who, const traffic *seen, size_t first, int64_t radius_m) {
     const terrane_position at = terrane_client_player(who->client).confirmed.position;
     size_t count = 0;
@@ -159,6 +189,7 @@ int main(void) {
         cmocka_unit_test(a_client_that_comes_back_is_sent_only_what_changed_while_it_was_away),
         cmocka_unit_test(a_saved_cache_serves_the_next_run_and_damage_to_it_leaves_no_hole),
         cmocka_unit_test(a_small_cache_keeps_to_its_bytes_and_leaves_no_hole),
+        cmocka_unit_test(a_want_is_answered_once_and_only_for_a_tile_in_view),
         cmocka_unit_test(on_a_slow_link_near_things_come_first_and_movement_is_not_held_up),
         cmocka_unit_test(a_fast_link_with_a_long_round_trip_is_found_out),
     };

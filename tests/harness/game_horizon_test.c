@@ -1,5 +1,6 @@
 /* Far tiles and the ground follow what happens in the world, by small messages. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "far_land.h"
 #include "traffic.h"
@@ -130,6 +131,26 @@ static void a_cell_waits_for_its_parent_but_not_for_ever(void **state) {
     assert_int_equal(count_drawn(ann, "hut", 10, 10, 0), 1);
 }
 
+static size_t count_towers_in(const harness_client *who, terrane_tile tile) {
+    terrane_far_list objects = terrane_client_far_objects(who->client, tile);
+    size_t count = 0;
+    for (size_t i = 0; i < objects.count; i++) {
+        count += strcmp(terrane_client_world(who->client)->kinds[objects.items[i].kind].name, "tower") == 0;
+    }
+    terrane_far_list_free(&objects);
+    return count;
+}
+
+static void a_landmark_never_reaches_level_2_before_level_1(void **state) {
+    harness *rig = *state;
+    const harness_client *ann = harness_join(rig, "ann");
+    harness_spawn(rig, "hut", 600, 100);
+    HARNESS_AWAIT(rig, ann->tiles_changed > 0); /* The level-1 tile now rests, and its parent does not. */
+    harness_spawn(rig, "tower", 600, 200);
+    HARNESS_AWAIT(rig, count_towers_in(ann, (terrane_tile){2, 0, 0}) == 1);
+    assert_int_equal(count_towers_in(ann, (terrane_tile){1, 1, 0}), 1);
+}
+
 static terrane_drawn_tile drawn_tile(const harness_client *who, terrane_tile tile) {
     size_t cursor = 0;
     terrane_drawn_tile drawn = {0};
@@ -226,6 +247,7 @@ int main(void) {
         FOREST_TEST(what_does_not_show_from_afar_sends_nothing),
         FOREST_TEST(a_tile_first_made_before_a_change_is_stored_catches_up),
         FOREST_TEST(a_cell_waits_for_its_parent_but_not_for_ever),
+        FOREST_TEST(a_landmark_never_reaches_level_2_before_level_1),
         FOREST_TEST(changed_ground_reaches_every_level_in_one_message),
         FOREST_TEST(a_far_viewer_is_sent_only_the_heights_that_it_has),
         FOREST_TEST(a_player_is_predicted_on_the_changed_ground),
