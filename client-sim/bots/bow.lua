@@ -30,6 +30,8 @@ elseif bot.index == archer then
     local reply = shoot(wolf.drawn_position, 0.5)
     bot.expect(reply.hit == "wolf" and reply.id == wolf.id, "the arrow hits the wolf, not the " .. reply.hit)
     bot.expect(not wolf.alive and bot.object(reply.corpse), "it leaves a corpse")
+    bot.wait(0.5) -- Until it lies still, also in the past that a shot is rewound to.
+    bot.expect(shoot(wolf.position, 0.5).id ~= wolf.id, "an arrow passes through the dead")
     bot.expect(shoot(tower.position, 8).id == tower.id, "a tower stops an arrow")
     bot.expect(shoot(bot.player.position, -1).hit == "ground", "so does the ground")
     bot.expect(shoot(bot.player.position, 50).hit == "nothing", "the sky does not")

@@ -135,9 +135,18 @@ kind("crop", {
 
 local alive = { type = "flag", initial = true, reset_after = 600 }
 
--- Rays meet a body, and other bodies pass through it.
-kind("enemy", { props = { alive = alive }, body = {} })
-kind("wolf", { props = { alive = alive }, body = { speed = 4.5, height = 1 }, think = 0.5 })
+-- Other bodies pass through a body. Rays meet its colliders, of which the dead have none.
+kind("enemy", {
+    props = { alive = alive },
+    body = {},
+    colliders = { by = "alive", [true] = { { shape = "cylinder", radius = 0.4, height = 1.8 } } },
+})
+kind("wolf", {
+    props = { alive = alive },
+    body = { speed = 4.5, height = 1 },
+    colliders = { by = "alive", [true] = { { shape = "cylinder", radius = 0.4, height = 1 } } },
+    think = 0.5,
+})
 kind("critter", { body = { speed = 1.5, swim_speed = 1, radius = 0.2, height = 0.4, draft = 0.2 }, think = 2 })
 
 kind("boat", {
