@@ -242,7 +242,7 @@ static void undo_all(txn *tx) {
 }
 
 void txn_end(txn *tx) {
-    if (txn_is_running(tx) && check_sizes(tx)) {
+    if (txn_is_running(tx) && check_sizes(tx) && txn_check_piles(tx)) {
         commit(tx);
     } else {
         undo_all(tx);

@@ -19,6 +19,8 @@
 #define EVENT_MAX_BYTES 4096
 #define CELL_MAX_RECORDS 4096 /* Objects built in a cell or moved into it. */
 #define CELL_MAX_BYTES (2 << 20)
+#define PILE_MAX_SHAPES 512 /* Of the colliders that reach into one square, at any height. */
+#define PILE_SQUARE_M 4
 #define WORLD_VALUE_MAX_BYTES 16384
 #define WORLD_VALUE_MAX_KEY_BYTES 128
 #define WORLD_MAX_VALUES 4096

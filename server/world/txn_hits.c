@@ -7,6 +7,7 @@
 /* How far from its present place a body can have been within the longest rewind. */
 #define REWIND_REACH_UNITS (TERRANE_MAX_BODY_SPEED_M_PER_S * TERRANE_UNITS_PER_M * MAX_REWIND_TICKS / TERRANE_TICK_HZ)
 #define WORK_PER_CELL 2
+#define OBJECTS_PER_WORK 16
 
 static const terrane_ground *fetch_ground(void *context, terrane_column column) {
     const cell *found = txn_need(context, cell_key_of_column(column), CELL_GROUND);
@@ -18,7 +19,7 @@ static const terrane_obstacles *fetch_obstacles(void *context, terrane_column co
     return found != NULL ? obstacles_of(found) : NULL;
 }
 
-static terrane_scene scene_of(txn *tx) {
+terrane_scene txn_scene(txn *tx) {
     terrane_scene scene = obstacles_empty_scene(tx->w);
     scene.context = tx;
     scene.ground = fetch_ground;
@@ -67,7 +68,7 @@ static void gather(txn *tx, terrane_position a, terrane_position b, int64_t marg
                     array_push(out, thing);
                 }
             }
-            txn_charge(tx, WORK_PER_CELL);
+            txn_charge(tx, WORK_PER_CELL + (column != NULL ? (uint32_t)column->standing.count / OBJECTS_PER_WORK : 0));
         }
     }
 }
@@ -97,7 +98,7 @@ bool txn_ray(txn *tx, terrane_position from, terrane_position to, hit_options op
         !terrane_vector_within(terrane_position_subtract(to, from), TERRANE_MAX_RAY_M * TERRANE_UNITS_PER_M)) {
         return txn_refuse(tx, "a ray must start inside the world, and be at most %d m long", TERRANE_MAX_RAY_M);
     }
-    const terrane_scene scene = scene_of(tx);
+    const terrane_scene scene = txn_scene(tx);
     terrane_hit best = {0};
     if (terrane_scene_ray(&scene, from, to, options.ignore != NULL ? options.ignore->base.id : 0, &best) !=
         TERRANE_OK) {
@@ -147,7 +148,7 @@ bool txn_overlap(txn *tx, terrane_volume volume, hit_options options, hit_list *
     if (out->count > first) {
         qsort(out->items + first, out->count - first, sizeof(world_hit), compare_hits);
     }
-    const terrane_scene scene = scene_of(tx);
+    const terrane_scene scene = txn_scene(tx);
     terrane_hit ground = {0};
     if (terrane_ground_overlap(&scene, volume, &ground) == TERRANE_OK && ground.found) {
         array_push(out, resolve(tx, ground));

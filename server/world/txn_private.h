@@ -65,6 +65,8 @@ bool txn_refuse_about(txn *tx, const object *thing, const char *what);
 bool txn_put_at_rest(txn *tx, object *thing, cell *owner);
 bool txn_store_steps(txn *tx, const object *thing); /* Makes where it is its place of rest. Nobody sees a change. */
 bool txn_check_nobody_is_trapped(txn *tx);          /* By a collider that the transaction placed or selected. */
+bool txn_check_piles(txn *tx);                      /* That it put no collider where there are too many. */
+terrane_scene txn_scene(txn *tx);                   /* Which fetches the columns that it is asked for. */
 
 object *txn_create(txn *tx, cell *owner, terrane_id id, const kind *of, pose at);
 bool txn_erase(txn *tx, const object *thing); /* txn_destroy without telling the rules. */
