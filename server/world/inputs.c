@@ -50,16 +50,27 @@ player_view player_get_view(const player *who) {
                          .waiting_inputs = (uint32_t)who->input_count};
 }
 
+/* A vehicle earns steps as a player does, or two who took turns at the wheel would each spend what they had saved. */
+static bool has_step_left(const world *w, const object *steered) {
+    return steered->account != NULL || steered->moving->driven_to_tick < w->clock.tick;
+}
+
+static void spend_step(const world *w, object *steered) {
+    uint64_t *driven_to = &steered->moving->driven_to_tick;
+    *driven_to = *driven_to + MAX_STEPS_SAVED < w->clock.tick ? w->clock.tick - MAX_STEPS_SAVED + 1 : *driven_to + 1;
+}
+
 static void apply_inputs(world *w, player *who, object *steered, const terrane_move_def *move) {
     for (; who->input_count > 0 && who->steps_allowed > 0; who->input_count--, who->steps_allowed--) {
         const queued_input *next = &who->inputs[who->first_input];
         terrane_body body;
-        if (steered != NULL && !bodies_try(w, steered, move, next->input, &body)) {
+        if (steered != NULL && !(has_step_left(w, steered) && bodies_try(w, steered, move, next->input, &body))) {
             return;
         }
         const bool in_air = steered != NULL && object_footing(steered) == TERRANE_IN_AIR;
         who->ticks_behind = in_air && who->ticks_behind > 0 ? who->ticks_behind - 1 : 0;
         if (steered != NULL) {
+            spend_step(w, steered);
             bodies_put(w, steered, body);
         }
         who->last_applied = next->number;

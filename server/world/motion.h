@@ -32,6 +32,7 @@ typedef struct motion {
     bool ghost;
     bool thinking, storing; /* A job for that is under way. */
     uint32_t lively_slot;
+    uint64_t driven_to_tick; /* A vehicle has had a step for every tick up to this one. */
     uint64_t trail_from_tick, trail_to_tick;
     pose trail[TRAIL_TICKS]; /* Where it was at the end of each tick, by tick modulo the length. */
 } motion;
