@@ -2,16 +2,23 @@
 
 #include "support/integer.h"
 
+static bool is_damaged(const cell *column) {
+    return column != NULL && column->damage != NULL;
+}
+
 /* Worked out once a tick for each column that has a body in it. No cell is freed before the tick ends. */
 static void look_around(world *w, cell *centre) {
     const terrane_column column = cell_key_corner(centre->key);
     centre->around_tick = w->clock.tick;
     centre->is_surrounded = true;
+    centre->damaged_around = 0;
     for (int i = 0; i < 9; i++) {
         const terrane_tile tile = {0, column.x + i % 3 - 1, column.z + i / 3 - 1};
         cell *found = cells_find(&w->cells, cell_key_of_column((terrane_column){tile.x, tile.z}));
         centre->around[i] = cell_is_loaded(found) ? found : NULL;
-        centre->is_surrounded &= centre->around[i] != NULL || !terrane_bounds_touch(w->settings->bounds, tile);
+        centre->is_surrounded &=
+            centre->around[i] != NULL || is_damaged(found) || !terrane_bounds_touch(w->settings->bounds, tile);
+        centre->damaged_around |= (uint16_t)(is_damaged(found) << i);
     }
 }
 
@@ -62,15 +69,45 @@ terrane_body bodies_get(const object *thing) {
                           .footing = thing->moving->drive.footing};
 }
 
+/* A damaged column never loads, so a body must not wait for it: the world ends there. One that only shares a corner
+ * is shut out along the axis on which it is further away. */
+static terrane_bounds fence_off_damage(terrane_bounds bounds, const object *thing) {
+    const terrane_int3 offset = thing->live.position.offset;
+    const terrane_vector corner = terrane_position_units((terrane_position){.cell = thing->live.position.cell});
+    for (int i = 0; thing->place->damaged_around >> i != 0; i++) {
+        if ((thing->place->damaged_around >> i & 1) == 0) {
+            continue;
+        }
+        const int x = i % 3 - 1, z = i / 3 - 1;
+        const int64_t gap_x = x < 0 ? offset.x : TERRANE_CELL_UNITS - offset.x;
+        const int64_t gap_z = z < 0 ? offset.z : TERRANE_CELL_UNITS - offset.z;
+        const bool along_x = z == 0 || (x != 0 && gap_x > gap_z);
+        if (along_x && x < 0) {
+            bounds.min_x = integer_max(bounds.min_x, corner.x);
+        } else if (along_x) {
+            bounds.max_x = integer_min(bounds.max_x, corner.x + TERRANE_CELL_UNITS - 1);
+        } else if (z < 0) {
+            bounds.min_z = integer_max(bounds.min_z, corner.z);
+        } else {
+            bounds.max_z = integer_min(bounds.max_z, corner.z + TERRANE_CELL_UNITS - 1);
+        }
+    }
+    return bounds;
+}
+
 bool bodies_try(world *w, const object *thing, const terrane_move_def *move, terrane_input input,
                 terrane_body *body_out) {
     neighbourhood near = {terrane_position_column(thing->live.position), bodies_surroundings(w, thing)};
+    if (near.around == NULL) {
+        return false;
+    }
     terrane_scene scene = obstacles_empty_scene(w);
+    scene.bounds = fence_off_damage(scene.bounds, thing);
     scene.context = &near;
     scene.ground = ground_near;
     scene.obstacles = obstacles_near;
     terrane_body body = bodies_get(thing);
-    if (near.around == NULL || terrane_move(&body, move, input, &scene) != TERRANE_OK) {
+    if (terrane_move(&body, move, input, &scene) != TERRANE_OK) {
         return false;
     }
     *body_out = body;

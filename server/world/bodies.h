@@ -4,7 +4,8 @@
 
 #include "world_private.h"
 
-/* The 3 x 3 columns around an object, row by row, or NULL unless all that are within the bounds are loaded. */
+/* The 3 x 3 columns around an object, row by row, or NULL unless all that are within the bounds are loaded or damaged.
+ */
 cell *const *bodies_surroundings(world *w, const object *thing);
 
 terrane_move_def bodies_move_def(const world *w, const object *thing);

@@ -30,6 +30,7 @@ typedef struct cell {
 
     struct cell *around[9]; /* The loaded columns around it, as of `around_tick`. */
     uint64_t around_tick;
+    uint16_t damaged_around; /* A bit for each. */
     bool is_surrounded;
 
     uint32_t watchers;
