@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "questions.h"
+#include "riders.h"
 
 static void player_release(player *who) {
     if (who != NULL && --who->references == 0) {
@@ -120,6 +121,7 @@ static void run_leave(command *self, txn *tx) {
     if (!self->without_rules) {
         self->w->rules.hook(self->w->rules.context, tx, &(world_hook){.type = HOOK_LEAVE, .subject = thing});
     }
+    riders_let_off(tx, thing);
     set_online(tx, thing, false);
 }
 
@@ -142,10 +144,8 @@ static void end_login(player *who, player_ending ending, const char *reason) {
 /* Joining */
 
 static const object *create_player(txn *tx, const command *self) {
-    const content_settings *settings = self->w->settings;
-    pose at = {.position =
-                   terrane_position_from_units((terrane_vector){settings->spawn_x_units, 0, settings->spawn_z_units})};
-    object *thing = txn_ground(tx, at.position, &at.position)
+    pose at;
+    object *thing = riders_find_spawn(tx, &at)
                         ? txn_create(tx, self->of->held, self->of->id, content_player_kind(self->w->base), at)
                         : NULL;
     if (thing != NULL) {
@@ -155,14 +155,12 @@ static const object *create_player(txn *tx, const command *self) {
     return thing;
 }
 
-/* Finding the parent brings it into memory, and its riders along. If it is gone, the player stays where it was. */
-static void return_aboard(txn *tx, const object *thing) {
-    const attachment seat = thing->state.parent;
-    const object *parent = txn_find(tx, seat.id);
-    if (parent != NULL && (parent->account == NULL || parent->state.online)) {
-        txn_attach(tx, thing, parent, (terrane_vector){seat.offset.x, seat.offset.y, seat.offset.z}, seat.yaw, false);
-    } else {
-        txn_detach(tx, thing);
+/* A seat that cannot be had, as in a damaged cell, must cost the player neither its login nor its on_join. */
+static void place_player(command *self, txn *tx, const object *thing) {
+    if (self->at_spawn) {
+        riders_send_to_spawn(tx, thing);
+    } else if (txn_may_change(tx) && !riders_return(tx, thing)) {
+        self->place_refused = !txn_is_waiting(tx);
     }
 }
 
@@ -180,11 +178,7 @@ static void run_join(command *self, txn *tx) {
     if (strcmp(thing->account->name, self->who->name) != 0) {
         txn_refuse(tx, "this account's id is taken by another: choose another name");
     }
-    if (self->without_rules) {
-        txn_detach(tx, thing); /* Its seat may be what failed. */
-    } else {
-        return_aboard(tx, thing);
-    }
+    place_player(self, tx, thing);
     set_online(tx, thing, true);
     if (!self->without_rules && txn_is_running(tx)) {
         const world_hook hook = {.type = HOOK_JOIN, .subject = thing, .first_join = thing->state.newcomer};
@@ -195,6 +189,10 @@ static void run_join(command *self, txn *tx) {
 
 static bool join_ran(command *self, const char *refusal) {
     player *who = self->who;
+    if (self->place_refused && !self->at_spawn) {
+        self->at_spawn = true;
+        return true;
+    }
     if (refusal != NULL || who->of == NULL) {
         return try_without_rules(self, refusal);
     }

@@ -45,7 +45,8 @@ typedef struct command {
     bool (*ran)(struct command *self, const char *refusal);  /* Optional; as in job_def. */
     void (*done)(struct command *self, const char *refusal); /* Optional; only while the login lasts. */
     bool essential;
-    bool without_rules; /* Their handler failed, and the command must happen all the same. */
+    bool without_rules;           /* Their handler failed, and the command must happen all the same. */
+    bool place_refused, at_spawn; /* A join could not put the player where it was, and so tries the spawn. */
     struct command *next;
 
     /* Crossing the edge of an area. */

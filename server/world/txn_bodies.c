@@ -1,5 +1,6 @@
 /* What a transaction can do to bodies: push them, give them goals, and attach one object to another. */
 #include "bodies.h"
+#include "riders.h"
 #include "txn_private.h"
 
 static impetus *edit_drive(txn *tx, const object *thing) {
@@ -52,9 +53,14 @@ static int depth_below(const cell_table *cells, const object *thing) {
 static bool check_attachment(txn *tx, const object *child, const object *parent, terrane_vector offset) {
     const cell_table *cells = &tx->w->cells;
     int depth = depth_below(cells, child);
-    for (const object *above = parent; above != NULL; above = cells_parent_of(cells, above), depth++) {
+    const bool has_rider = child->state.online || riders_find_online(cells, child) != NULL;
+    /* A player is stored apart from its parent, so a link of the chain may have to be fetched. */
+    for (const object *above = parent; above != NULL; above = txn_find(tx, above->state.parent.id), depth++) {
         if (above == child) {
             return txn_refuse_about(tx, child, "cannot be attached to itself, or to what it carries");
+        }
+        if (has_rider && above->account != NULL && !above->state.online) {
+            return txn_refuse_about(tx, above, "is offline, and cannot carry a player who is online");
         }
     }
     const object_array *siblings = cells_children_of(cells, parent);
@@ -102,6 +108,9 @@ bool txn_attach(txn *tx, const object *child, const object *parent, terrane_vect
 }
 
 bool txn_detach(txn *tx, const object *child) {
+    if (child->state.parent.id != 0 && child->account != NULL && !child->state.online) {
+        return riders_set_ashore(tx, child);
+    }
     pose at = child->live;
     at.position = world_clamp_to_bounds(tx->w, at.position); /* A seat can overhang the world's edge. */
     return child->state.parent.id == 0 || txn_move(tx, child, at);

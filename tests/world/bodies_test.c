@@ -9,6 +9,7 @@
     "kind('wolf', { body = { speed = 6 }, think = 0.25 })\n"                                                           \
     "kind('cart', { body = { speed = 20, stored = true } })\n"                                                         \
     "kind('sack')\n"                                                                                                   \
+    "kind('post', { colliders = { { shape = 'box', size = { x = 1, y = 1, z = 1 } } } })\n"                            \
     "kind('wall', { colliders = { { shape = 'box', size = { x = 20, y = 3, z = 0.2 } } } })\n"                         \
     "kind('pen', { colliders = { { shape = 'box', size = { x = 12, y = 3, z = 1 }, at = { z = 6 } },\n"                \
     "    { shape = 'box', size = { x = 1, y = 3, z = 12 }, at = { x = -6 } },\n"                                       \
@@ -264,6 +265,165 @@ static void what_a_player_carries_leaves_and_returns_with_it(void **state) {
     player_leave(who.handle);
 }
 
+static void run_detach(void *context, txn *tx) {
+    const object *thing = txn_find(tx, *(const terrane_id *)context);
+    if (thing != NULL) {
+        txn_detach(tx, thing);
+    }
+}
+
+static void leave(scene *s, client *who) {
+    player_leave(who->handle);
+    scene_settle(s);
+}
+
+static void restart_with(scene *s, const char *world_lua) {
+    scene_settle(s);
+    scene_patch(s, world_lua);
+    watch_square(s, (terrane_column){0, 0}, 3, true);
+}
+
+/* It is where it should be, and its inputs move it. */
+static void assert_walks_from(scene *s, client *who, const char *name, double x, double z) {
+    assert_true(distance_m(s, id_player(name), x, z) < 0.001);
+    walk(s, who, 0.125, 0, 8);
+    assert_true(distance_m(s, id_player(name), x + 1, z) < 0.001);
+}
+
+static void an_offline_rider_who_loses_its_seat_at_sea_returns_at_the_spawn(void **state) {
+    scene *s = *state;
+    restart_with(s, "world({ sea_level = 5 }) kind('boat', { body = { speed = 0, swim_speed = 5, stored = true } })");
+    for (int is_sunk = 0; is_sunk < 2; is_sunk++) {
+        client who;
+        terrane_id rider = id_player("ada");
+        join(s, &who, "ada");
+        const terrane_id boat = scene_spawn(s, "boat", scene_at(50, 50));
+        assert_true(attach(s, rider, boat, 1));
+        leave(s, &who);
+        assert_true(is_sunk ? scene_destroy_object(s, boat) : scene_run(s, run_detach, &rider));
+        join(s, &who, "ada");
+        assert_walks_from(s, &who, "ada", 0, 0);
+        leave(s, &who);
+    }
+}
+
+static void a_rider_whose_airship_is_gone_returns_on_the_floor_below(void **state) {
+    scene *s = *state;
+    client who;
+    join(s, &who, "ada");
+    const terrane_id ship = scene_spawn(s, "sack", scene_at(50, 50));
+    assert_true(scene_run(s, run_order, &(order){.id = id_player("ada"), .parent = ship, .offset = {0, M(60), 0}}));
+    leave(s, &who);
+    assert_true(scene_destroy_object(s, ship));
+    scene_spawn(s, "wall", scene_at(50, 50));
+    join(s, &who, "ada");
+    assert_in_range(terrane_position_units(player_get_view(who.handle).body.position).y, M(2.99), M(3.01));
+    assert_walks_from(s, &who, "ada", 50, 50);
+    leave(s, &who);
+}
+
+static void a_rider_whose_vehicle_is_damaged_joins_with_the_rules_and_is_stopped_by_the_damage(void **state) {
+    scene *s = *state;
+    client who;
+    join(s, &who, "ada");
+    assert_true(attach(s, id_player("ada"), scene_spawn(s, "cart", scene_at(-50, 50)), 1));
+    leave(s, &who);
+    fake_disk_damage(s->storage, DISK_DIFFS, 0);
+    restart_with(s, WORLD);
+    s->counts[HOOK_JOIN] = 0;
+    join(s, &who, "ada");
+    assert_int_equal(s->counts[HOOK_JOIN], 1);
+    assert_walks_from(s, &who, "ada", 0, 0);
+    walk(s, &who, 0, 0.25, 8);
+    walk(s, &who, -0.25, 0, 20);
+    assert_walks_from(s, &who, "ada", 0, 2);
+    leave(s, &who);
+}
+
+static void a_player_outside_bounds_that_shrank_returns_at_the_spawn(void **state) {
+    scene *s = *state;
+    client walker, rider;
+    join(s, &walker, "ada");
+    join(s, &rider, "bo");
+    assert_true(scene_move(s, id_player("ada"), scene_at(5000, 0)));
+    assert_true(attach(s, id_player("bo"), scene_spawn(s, "sack", scene_at(5000, 0)), 1));
+    leave(s, &walker);
+    leave(s, &rider);
+    restart_with(s, "world({ bounds = { min_x = -500, min_z = -500, max_x = 500, max_z = 500 } }) kind('sack')");
+    join(s, &walker, "ada");
+    join(s, &rider, "bo");
+    assert_walks_from(s, &walker, "ada", 0, 0);
+    assert_walks_from(s, &rider, "bo", 0, 0);
+    leave(s, &walker);
+    leave(s, &rider);
+}
+
+static void nobody_online_is_carried_by_a_player_who_is_offline(void **state) {
+    scene *s = *state;
+    client carrier, rider;
+    join(s, &carrier, "ada");
+    join(s, &rider, "bo");
+    assert_true(attach(s, id_placed("flour"), id_player("ada"), 1) &&
+                attach(s, id_player("bo"), id_placed("flour"), 1));
+    leave(s, &carrier);
+    assert_walks_from(s, &rider, "bo", 2, 0);
+    assert_false(attach(s, id_player("bo"), id_placed("flour"), 1));
+    testing_assert_contains(s->refusal.text, "is offline");
+    leave(s, &rider);
+}
+
+static void a_loop_through_a_player_who_is_not_in_memory_is_refused(void **state) {
+    scene *s = *state;
+    client lower, upper;
+    join(s, &lower, "ada");
+    join(s, &upper, "bo");
+    assert_true(attach(s, id_player("ada"), id_placed("flour"), 1) && attach(s, id_player("bo"), id_player("ada"), 1));
+    leave(s, &upper);
+    leave(s, &lower);
+    assert_false(attach(s, id_placed("flour"), id_player("bo"), 1));
+    testing_assert_contains(s->refusal.text, "to what it carries");
+}
+
+static void two_who_take_turns_at_the_wheel_gain_no_distance(void **state) {
+    scene *s = *state;
+    client drivers[2];
+    const char *names[] = {"ada", "bo"};
+    join(s, &drivers[0], names[0]);
+    join(s, &drivers[1], names[1]);
+    const terrane_id cart = scene_spawn(s, "cart", scene_at(0, 0));
+    const uint64_t first_tick = world_get_clock(s->w).tick;
+    for (int turn = 0; turn < 20; turn++) {
+        client *who = &drivers[turn % 2];
+        assert_true(
+            scene_run(s, run_order, &(order){.id = id_player(names[turn % 2]), .parent = cart, .drives = true}));
+        for (int i = 0; i < 10; i++) {
+            player_push_input(who->handle, ++who->inputs, (terrane_input){.z_units = (int32_t)M(-1)});
+        }
+        scene_tick(s, 3);
+    }
+    const double gone_m = distance_m(s, cart, 0, 0), ticks = (double)(world_get_clock(s->w).tick - first_tick);
+    assert_true(gone_m > ticks / 2 && gone_m <= ticks + 10); /* 1 m a tick, and ten steps saved. */
+    leave(s, &drivers[0]);
+    leave(s, &drivers[1]);
+}
+
+static void a_pile_of_shapes_has_a_limit_also_across_a_cell_border(void **state) {
+    scene *s = *state;
+    terrane_id last = 0;
+    for (int i = 0; i < PILE_MAX_SHAPES; i++) {
+        last = scene_spawn(s, "post", scene_at(i % 2 == 0 ? -0.25 : 0.25, 50));
+        assert_int_not_equal(last, 0);
+    }
+    assert_int_equal(scene_spawn(s, "post", scene_at(0, 50)), 0);
+    assert_string_equal(s->refusal.text,
+                        "there is no room for the post: at most 512 shapes can reach into one 4 m square");
+    assert_int_equal(scene_spawn(s, "wall", scene_at(12, 50)), 0); /* Its end reaches in. */
+    const terrane_id beside = scene_spawn(s, "post", scene_at(6, 50));
+    assert_int_not_equal(beside, 0);
+    assert_false(scene_move(s, beside, scene_at(2, 50)));
+    assert_true(scene_destroy_object(s, last) && scene_move(s, beside, scene_at(2, 50)));
+}
+
 static void close_or_shoot(scene *s, txn *tx, const object *who, const world_action *action,
                            terrane_value *result_out) {
     (void)s;
@@ -357,6 +517,14 @@ int main(void) {
         TEST(a_loop_of_attachments_is_refused_and_a_refused_one_is_undone),
         TEST(a_driver_steers_the_vehicle_and_a_rider_returns_aboard),
         TEST(what_a_player_carries_leaves_and_returns_with_it),
+        TEST(an_offline_rider_who_loses_its_seat_at_sea_returns_at_the_spawn),
+        TEST(a_rider_whose_airship_is_gone_returns_on_the_floor_below),
+        TEST(a_rider_whose_vehicle_is_damaged_joins_with_the_rules_and_is_stopped_by_the_damage),
+        TEST(a_player_outside_bounds_that_shrank_returns_at_the_spawn),
+        TEST(nobody_online_is_carried_by_a_player_who_is_offline),
+        TEST(a_loop_through_a_player_who_is_not_in_memory_is_refused),
+        TEST(two_who_take_turns_at_the_wheel_gain_no_distance),
+        TEST(a_pile_of_shapes_has_a_limit_also_across_a_cell_border),
         TEST(a_door_does_not_close_on_a_player_and_blocks_once_closed),
         TEST(a_shot_is_rewound_by_300_ms_and_no_more),
         TEST(an_overlap_finds_colliders_bodies_and_ground_in_an_unloaded_place),
