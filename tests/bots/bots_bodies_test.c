@@ -22,11 +22,20 @@ static void the_default_rules_hold_at_their_edges(void **state) {
     bots_assert_passed(&run);
 }
 
+static void a_cellar_a_crow_and_a_loaded_cart_work_in_a_world_of_ones_own(void **state) {
+    (void)state;
+    static const char program[] = SIM_PROGRAM, script[] = TESTING_SOURCE_DIR "/tests/bots/yard.lua";
+    static const char world[] = TESTING_SOURCE_DIR "/tests/bots/yard";
+    sim_run run = sim_start(WORDS(program, "run", script, "--world", world), NULL);
+    bots_assert_passed(&run);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_house_a_wolf_a_boat_and_a_bow_work_from_one_bot),
         cmocka_unit_test(a_bot_finds_its_way_round_and_out_of_a_house),
         cmocka_unit_test(the_default_rules_hold_at_their_edges),
+        cmocka_unit_test(a_cellar_a_crow_and_a_loaded_cart_work_in_a_world_of_ones_own),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
