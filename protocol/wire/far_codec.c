@@ -1,7 +1,6 @@
 #include "wire/far_codec.h"
 
 #include <assert.h>
-#include <xxhash.h>
 
 #include "support/memory.h"
 #include "wire/series.h"
@@ -339,27 +338,4 @@ bool far_apply_cover_update(slice bytes, terrane_cover *cover) {
     free(types);
     free(changed);
     return series_finished(&in);
-}
-
-/* Versions */
-
-/* Of the fields themselves: what a compressor makes of them may change with its release. */
-uint64_t far_hash(const terrane_far_list *list, const terrane_cover *cover) {
-    buffer content = {0};
-    series_write_number(&content, (uint32_t)list->count);
-    for (size_t i = 0; i < list->count; i++) {
-        const terrane_far_object at = list->items[i];
-        const uint32_t fields[] = {at.kind, at.x, at.z, at.yaw, at.scale, at.grounded, (uint32_t)at.height};
-        uint8_t bytes[COUNT_OF(fields) * VARINT_MAX_BYTES], *end = bytes;
-        for (size_t field = 0; field < COUNT_OF(fields); field++) {
-            end = varint_write(end, fields[field]);
-        }
-        buffer_append(&content, bytes, (size_t)(end - bytes));
-    }
-    if (cover != NULL) {
-        buffer_append(&content, cover->samples, sizeof cover->samples);
-    }
-    const uint64_t hash = XXH3_64bits(content.data, content.size);
-    buffer_free(&content);
-    return hash != 0 ? hash : 1;
 }

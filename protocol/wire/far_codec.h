@@ -22,7 +22,4 @@ bool far_decode_cover(slice bytes, terrane_cover *cover_out);
 void far_encode_cover_update(buffer *out, const terrane_cover *from, const terrane_cover *to);
 bool far_apply_cover_update(slice bytes, terrane_cover *cover);
 
-/* A version: a hash of the content, never 0, and the same on every machine. `cover` is NULL at level 1. */
-uint64_t far_hash(const terrane_far_list *list, const terrane_cover *cover);
-
 #endif

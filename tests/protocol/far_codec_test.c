@@ -112,7 +112,6 @@ static void lists_arrive_whole_or_as_a_chain_of_updates(void **state) {
             assert_true(far_apply_list_update(buffer_slice(&update), KINDS, &mirror));
             assert_same_list(&whole, &next);
             assert_same_list(&mirror, &next);
-            assert_int_equal(far_hash(&mirror, NULL), far_hash(&next, NULL));
             buffer_free(&list);
             buffer_free(&update);
             terrane_far_list_free(&whole);
@@ -174,20 +173,6 @@ static void a_shape_arrives_as_it_was(void **state) {
     out.data[out.size - 1] = 3; /* An index past the vertices. */
     assert_false(far_decode_shape(buffer_slice(&out), &shape));
     buffer_free(&out);
-}
-
-static void a_version_changes_with_every_field(void **state) {
-    (void)state;
-    terrane_far_object objects[] = {{0},        {.kind = 1},  {.x = 1},           {.z = 1},
-                                    {.yaw = 1}, {.scale = 1}, {.grounded = true}, {.height = 1}};
-    for (size_t a = 0; a < COUNT_OF(objects); a++) {
-        for (size_t b = 0; b < a; b++) {
-            assert_int_not_equal(far_hash(&(terrane_far_list){&objects[a], 1}, NULL),
-                                 far_hash(&(terrane_far_list){&objects[b], 1}, NULL));
-        }
-    }
-    const terrane_far_list none = {0};
-    assert_int_not_equal(far_hash(&none, &(terrane_cover){0}), far_hash(&none, &(terrane_cover){.samples[1088] = 1}));
 }
 
 #define BYTES(...) ((slice){(const uint8_t[]){__VA_ARGS__}, sizeof((const uint8_t[]){__VA_ARGS__})})
@@ -268,7 +253,6 @@ int main(void) {
         cmocka_unit_test(lists_arrive_whole_or_as_a_chain_of_updates),
         cmocka_unit_test(a_cover_arrives_whole_or_as_an_update),
         cmocka_unit_test(a_shape_arrives_as_it_was),
-        cmocka_unit_test(a_version_changes_with_every_field),
         cmocka_unit_test(what_is_out_of_range_is_refused),
         cmocka_unit_test(damaged_bytes_change_nothing_unless_they_are_still_valid),
     };
