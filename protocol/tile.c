@@ -15,8 +15,8 @@ typedef struct {
 static level_shape shape_of(int32_t level) {
     static const level_shape shapes[TERRANE_LEVELS] = {
         {.size_m = TERRANE_CELL_M, .spacing_m = TERRANE_LATTICE_M, .margin_m = 16},
-        {.size_m = 512, .spacing_m = 16, .margin_m = 64},
-        {.size_m = TERRANE_REGION_CELLS * TERRANE_CELL_M, .spacing_m = 64, .margin_m = 256},
+        {.size_m = 512, .spacing_m = 16, .margin_m = 32},
+        {.size_m = TERRANE_REGION_CELLS * TERRANE_CELL_M, .spacing_m = 64, .margin_m = 128},
     };
     assert(level >= 0 && level < TERRANE_LEVELS);
     return shapes[level];

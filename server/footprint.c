@@ -24,6 +24,9 @@ void footprint_configure(void) {
     mallopt(M_ARENA_MAX, 1);
     /* Unless it is set, this rises with each large block that is freed, and later ones stay in the heap. */
     mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_BYTES);
+    /* Spare room at the top of the heap would take such blocks too, and each leaves two part-used pages behind. */
+    mallopt(M_TOP_PAD, 0);
+    mallopt(M_TRIM_THRESHOLD, OWN_MAPPING_BYTES);
 #endif
 }
 

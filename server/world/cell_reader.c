@@ -144,9 +144,12 @@ static void add_untouched_natives(cell_reader *reader) {
             natives[count++] = natives[i];
         }
     }
-    object *things = count > 0 ? object_create_many(natives, count) : NULL;
-    for (size_t i = 0; i < count; i++) {
-        array_push(&reader->contents->objects, &things[i]);
+    object_array *objects = &reader->contents->objects;
+    const size_t total = objects->count + count;
+    object *things = total > 0 ? object_create_block(objects->items, objects->count, natives, count) : NULL;
+    objects->count = 0;
+    for (size_t i = 0; i < total; i++) {
+        array_push(objects, &things[i]);
     }
 }
 

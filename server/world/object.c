@@ -14,11 +14,16 @@ static void start_from_base(object *thing, const base_object *base) {
     }
 }
 
-object *object_create_many(const base_object *bases, size_t count) {
-    object_block *block = memory_zeroed(1, sizeof *block + count * sizeof(object));
-    block->living = count;
-    for (size_t i = 0; i < count; i++) {
-        start_from_base(&block->objects[i], &bases[i]);
+object *object_create_block(object *const *made, size_t made_count, const base_object *bases, size_t base_count) {
+    object_block *block = memory_zeroed(1, sizeof *block + (made_count + base_count) * sizeof(object));
+    block->living = made_count + base_count;
+    for (size_t i = 0; i < block->living; i++) {
+        if (i < made_count) {
+            block->objects[i] = *made[i];
+            free(made[i]);
+        } else {
+            start_from_base(&block->objects[i], &bases[i - made_count]);
+        }
         block->objects[i].block = block;
     }
     return block->objects;

@@ -39,9 +39,10 @@ struct object {
 
 object *object_create(const base_object *base);
 
-/* A cell's untouched objects come and go together, so they share one allocation, which goes with the last of them.
- * Hundreds of small ones would leave the heap full of holes. Returns the first of `count`, which is above 0. */
-object *object_create_many(const base_object *bases, size_t count);
+/* A cell's objects come and go together, so they share one allocation, which goes with the last of them. Hundreds of
+ * small ones would leave the heap full of holes. It takes in the `made` ones, to which nothing may point yet, and adds
+ * one for each base. Returns the first; there is at least one. */
+object *object_create_block(object *const *made, size_t made_count, const base_object *bases, size_t base_count);
 void object_destroy(object *thing);
 
 bool object_has_base(const object *thing); /* Generated or placed. */

@@ -16,16 +16,7 @@
 #define POLL_PERIOD_US 20000
 
 static char *read_output(const sim_run *run, const char *name) {
-    buffer text = {0};
-    FILE *file = fopen(testing_join(&run->folder, name).text, "re");
-    assert_non_null(file);
-    char chunk[4096];
-    for (size_t size; (size = fread(chunk, 1, sizeof chunk, file)) > 0;) {
-        buffer_append(&text, chunk, size);
-    }
-    fclose(file);
-    buffer_append(&text, "", 1);
-    return (char *)text.data;
+    return testing_read_file(testing_join(&run->folder, name).text);
 }
 
 sim_run sim_start(const char *const words[], const char *variable) {

@@ -22,7 +22,7 @@ typedef struct {
 int32_t terrane_tile_size_m(int32_t level);    /* 128, 512, 2,048. */
 int32_t terrane_tile_spacing_m(int32_t level); /* 2, 16, 64. */
 int32_t terrane_tile_quads(int32_t level);     /* Along one side: 64, 32, 32. */
-int32_t terrane_tile_margin_m(int32_t level);  /* How far past the radius a tile is kept: 16, 64, 256. */
+int32_t terrane_tile_margin_m(int32_t level);  /* How far past the radius a tile is kept: 16, 32, 128. */
 
 terrane_tile terrane_tile_at(int32_t level, terrane_position position);
 terrane_tile terrane_tile_parent(terrane_tile tile);           /* For levels 0 and 1. */
