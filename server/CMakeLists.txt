@@ -9,7 +9,7 @@ add_subdirectory(admin)
 include(game.cmake)
 
 add_executable(terrane-server
-    main.c command.c command_help.c serve_command.c check_command.c import_command.c
+    main.c command.c command_help.c serve_command.c check_command.c import_command.c token_command.c
     program.c loop.c tick_times.c footprint.c)
 target_link_libraries(terrane-server PRIVATE terrane_game terrane_store)
 install(TARGETS terrane-server)

@@ -223,3 +223,9 @@ int command_main(const command *const *commands, size_t count, int argc, char **
     const int code = run_chosen(&p);
     return fflush(stdout) == 0 && !ferror(stdout) ? code : command_fail("cannot write to standard output");
 }
+
+bool command_parse_count(const char *text, unsigned long min, unsigned long max, unsigned long *count_out) {
+    char *end;
+    *count_out = strtoul(text, &end, 10);
+    return isdigit((unsigned char)text[0]) && *end == '\0' && min <= *count_out && *count_out <= max;
+}

@@ -43,6 +43,8 @@ typedef struct {
 /* Runs the command that the arguments name, or else the first, and returns the exit code. */
 int command_main(const command *const *commands, size_t count, int argc, char **argv);
 
+bool command_parse_count(const char *text, unsigned long min, unsigned long max, unsigned long *count_out);
+
 /* Each prints one line on stderr. The first returns EXIT_FAILURE, and the second EXIT_USAGE. */
 __attribute__((format(printf, 1, 2))) int command_fail(const char *format, ...);
 __attribute__((format(printf, 2, 3))) int command_refuse(const command_value *value, const char *format, ...);

@@ -7,5 +7,6 @@
 extern const command serve_command;
 extern const command check_command;
 extern const command import_command;
+extern const command token_command;
 
 #endif

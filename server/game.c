@@ -1,5 +1,7 @@
 #include "game.h"
 
+#include "log.h"
+
 struct game {
     game_def def;
     world *w;
@@ -19,7 +21,31 @@ static bool reload(void *context, const script_list *scripts, problem_list *mist
     return rules_reload(server->def.scripts, scripts, mistakes);
 }
 
+bool game_reload_keys(game *server, problem *why) {
+    key_ring keys;
+    key_fault fault;
+    if (!server->def.key_file) {
+        return true;
+    }
+    if (!key_file_read(server->def.key_file, &keys, &fault)) {
+        return problem_set(why, "the old keys were kept: %s", fault.text);
+    }
+    net_set_keys(server->sessions, &keys);
+    log_info("token keys in use: %zu, from %s", keys.count, server->def.key_file);
+    return true;
+}
+
+static bool reload_keys(void *context, problem *why) {
+    return game_reload_keys(context, why);
+}
+
 game *game_create(const game_def *def, problem *why) {
+    key_ring keys;
+    key_fault fault;
+    if (def->key_file && !key_file_read(def->key_file, &keys, &fault)) {
+        problem_set(why, "%s", fault.text);
+        return NULL;
+    }
     const world_def of_world = {.base = def->base,
                                 .storage = def->storage,
                                 .rules = rules_interface(def->scripts),
@@ -36,9 +62,12 @@ game *game_create(const game_def *def, problem *why) {
                                              .storage = def->storage,
                                              .packets = def->packets,
                                              .max_players = def->max_players,
-                                             .all_movers = def->all_movers});
-    server->desk =
-        admin_create(w, def->storage, (admin_host){.context = server, .describe = describe, .reload = reload});
+                                             .all_movers = def->all_movers,
+                                             .keys = def->key_file ? &keys : NULL,
+                                             .system = def->system});
+    server->desk = admin_create(
+        w, def->storage,
+        (admin_host){.context = server, .describe = describe, .reload = reload, .reload_keys = reload_keys});
     return server;
 }
 

@@ -16,6 +16,8 @@ typedef struct {
     int64_t step_us, wall_us; /* As in world_def. */
     uint32_t max_players;
     bool all_movers;
+    const char *key_file; /* Borrowed. NULL lets guests in. */
+    gate_host system;
     void *context;
     void (*describe)(void *context, json_t *status); /* As in admin_host. May be NULL. */
 } game_def;
@@ -28,6 +30,9 @@ void game_receive(game *server); /* Every few milliseconds: takes packets. */
 void game_poll(game *server);    /* After the disk made progress or an admin command came in. */
 
 void game_trim(game *server); /* Now and then: frees garbage. */
+
+/* Reads the key file again, if there is one. On failure the old keys stay. */
+bool game_reload_keys(game *server, problem *why);
 
 void game_stop(game *server); /* Then go on ticking until game_is_stopped. */
 bool game_is_stopped(const game *server);

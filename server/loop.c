@@ -83,6 +83,15 @@ static void on_signal(uv_signal_t *handle, int number) {
     }
 }
 
+static void on_hang_up(uv_signal_t *handle, int number) {
+    (void)number;
+    const loop *events = handle->loop->data;
+    problem why;
+    if (events->server != NULL && events->signal_number == 0 && !game_reload_keys(events->server, &why)) {
+        log_error("%s", why.text);
+    }
+}
+
 const char *loop_run_until_signal(loop *events, game *server, store *storage) {
     events->server = server;
     events->storage = storage;
@@ -125,6 +134,8 @@ bool loop_open(loop *events, problem *why) {
     uv_prepare_init(&events->uv, &events->turn);
     uv_signal_init(&events->uv, &events->terminate);
     uv_signal_init(&events->uv, &events->interrupt);
+    uv_signal_init(&events->uv, &events->hang_up);
+    uv_signal_start(&events->hang_up, on_hang_up, SIGHUP);
     uv_signal_start(&events->terminate, on_signal, SIGTERM);
     uv_signal_start(&events->interrupt, on_signal, SIGINT);
     /* A closed connection and a file size limit are errors from write(), and are handled there. */
@@ -148,6 +159,7 @@ void loop_close(loop *events) {
     uv_close((uv_handle_t *)&events->turn, NULL);
     close_signal(&events->terminate);
     close_signal(&events->interrupt);
+    close_signal(&events->hang_up);
     uv_run(&events->uv, UV_RUN_DEFAULT);
     const int status = uv_loop_close(&events->uv);
     assert(status == 0);

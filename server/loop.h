@@ -21,7 +21,7 @@ typedef struct {
     uv_timer_t tick, receive, trim;
     uv_check_t poll;
     uv_prepare_t turn;
-    uv_signal_t terminate, interrupt;
+    uv_signal_t terminate, interrupt, hang_up;
 
     uint64_t tick_due_ns, next_warning_ns;
     tick_times times;
@@ -30,7 +30,7 @@ typedef struct {
     int signal_number; /* The first that asked for a stop, or 0. */
 } loop;
 
-/* From here on SIGTERM and SIGINT are kept for the loop. It must not move until it is closed. */
+/* From here on SIGTERM, SIGINT and SIGHUP are kept for the loop. It must not move until it is closed. */
 bool loop_open(loop *events, problem *why);
 void loop_close(loop *events); /* Once every other handle on it is closing. */
 

@@ -66,6 +66,7 @@ static game *create_game(program *p, problem *why) {
         .wall_us = wall.tv_sec * 1000000 + wall.tv_usec,
         .max_players = p->settings->max_players,
         .all_movers = p->settings->all_movers,
+        .key_file = p->settings->key_file,
         .context = p,
         .describe = describe,
     };
@@ -76,9 +77,13 @@ static game *create_game(program *p, problem *why) {
  * last, so that its answering means that the server is ready. */
 static bool open_parts(program *p, problem *why) {
     const program_settings *settings = p->settings;
+    const enet_transport_def port = {.host = settings->host,
+                                     .port = settings->port,
+                                     .max_players = settings->max_players,
+                                     .max_per_address = settings->max_per_address,
+                                     .timeout_ms = settings->timeout_ms};
     return (p->storage = store_open(&p->events.uv, settings->data_folder, why)) != NULL &&
-           (p->udp = enet_transport_open(settings->host, settings->port, settings->max_players, why)) != NULL &&
-           (p->server = create_game(p, why)) != NULL &&
+           (p->udp = enet_transport_open(&port, why)) != NULL && (p->server = create_game(p, why)) != NULL &&
            (p->listener = admin_socket_open(&p->events.uv, settings->admin_path, game_admin(p->server), why)) != NULL;
 }
 
@@ -95,7 +100,7 @@ static void announce(const program *p) {
     log_info("ready: world '%s' on %s:%u, data in %s, admin socket %s", content_get_settings(p->base)->name,
              settings->host, enet_transport_port(p->udp), settings->data_folder, settings->admin_path);
     enet_transport_log_buffers(p->udp);
-    if (!settings->is_loopback) {
+    if (!settings->is_loopback && settings->key_file == NULL) {
         log_warning("--open: anyone who reaches this port can log in under any name");
     }
 }

@@ -12,7 +12,8 @@ typedef struct {
     char host[INET_ADDRSTRLEN];
     uint16_t port;
     bool is_loopback;
-    uint32_t max_players;
+    const char *key_file;                              /* NULL lets guests in. */
+    uint32_t max_players, max_per_address, timeout_ms; /* As in enet_transport_def. */
     int64_t step_us;
     bool all_movers;
 } program_settings;

@@ -1,6 +1,5 @@
 /* terrane-server with no command: turns its flags into settings, and serves. */
 #include <arpa/inet.h>
-#include <ctype.h>
 #include <limits.h>
 #include <math.h>
 #include <netdb.h>
@@ -13,9 +12,22 @@
 
 #define MIN_TIME_SCALE 0.001
 #define MAX_TIME_SCALE 100000.0
+#define MAX_TIMEOUT_S 3600
 #define ADMIN_SOCKET_NAME "admin.sock"
 
-enum { FLAG_WORLD, FLAG_DATA, FLAG_LISTEN, FLAG_ADMIN, FLAG_OPEN, FLAG_MAX_PLAYERS, FLAG_TIME_SCALE, FLAG_ALL_MOVERS };
+enum {
+    FLAG_WORLD,
+    FLAG_DATA,
+    FLAG_LISTEN,
+    FLAG_ADMIN,
+    FLAG_KEY_FILE,
+    FLAG_OPEN,
+    FLAG_MAX_PLAYERS,
+    FLAG_MAX_PER_ADDRESS,
+    FLAG_TIMEOUT,
+    FLAG_TIME_SCALE,
+    FLAG_ALL_MOVERS
+};
 
 static const command_flag flags[] = {
     [FLAG_WORLD] = {"world", "DIR", "TERRANE_WORLD", .help = "The world folder. Default: the built-in world"},
@@ -24,26 +36,26 @@ static const command_flag flags[] = {
                      .help = "The UDP address; port 0 picks a free one."},
     [FLAG_ADMIN] = {"admin", "SOCKET", "TERRANE_ADMIN",
                     .help = "The admin socket. Default: " ADMIN_SOCKET_NAME " in the data folder"},
+    [FLAG_KEY_FILE] = {"token-key-file", "FILE", "TERRANE_TOKEN_KEY_FILE",
+                       .help = "Let in only those with a token made with one of its keys."},
     [FLAG_OPEN] = {"open", NULL, "TERRANE_OPEN", .help = "Listen beyond loopback, where anyone can log in as anyone."},
     [FLAG_MAX_PLAYERS] = {"max-players", "N", "TERRANE_MAX_PLAYERS", "4000", .help = "How many can play at once."},
+    [FLAG_MAX_PER_ADDRESS] = {"max-per-address", "N", "TERRANE_MAX_PER_ADDRESS",
+                              .help = "Connections from one address. Default: 64, or any from loopback"},
+    [FLAG_TIMEOUT] = {"timeout", "SECONDS", "TERRANE_TIMEOUT", "30",
+                      .help = "How long a silent client stays connected."},
     [FLAG_TIME_SCALE] = {"time-scale", "X", "TERRANE_TIME_SCALE", "1",
                          .help = "World seconds per second; 0 holds time still."},
     [FLAG_ALL_MOVERS] = {"all-movers", NULL, "TERRANE_ALL_MOVERS",
                          .help = "Send every mover in view on every tick, however far away."},
 };
 
-static bool parse_count(const char *text, unsigned long min, unsigned long max, unsigned long *count_out) {
-    char *end;
-    *count_out = strtoul(text, &end, 10);
-    return isdigit((unsigned char)text[0]) && *end == '\0' && min <= *count_out && *count_out <= max;
-}
-
 /* Each of these returns an exit code, and has said why unless it is EXIT_SUCCESS. */
 
 static int read_listen(const command_value *value, bool open, program_settings *settings) {
     const char *colon = strrchr(value->text, ':');
     unsigned long port;
-    if (colon == NULL || colon == value->text || !parse_count(colon + 1, 0, UINT16_MAX, &port)) {
+    if (colon == NULL || colon == value->text || !command_parse_count(colon + 1, 0, UINT16_MAX, &port)) {
         return command_refuse(value, "expected HOST:PORT with a port from 0 to 65535, such as 127.0.0.1:7777");
     }
     if (strchr(value->text, ':') != colon) {
@@ -59,21 +71,22 @@ static int read_listen(const command_value *value, bool open, program_settings *
     const struct in_addr address = ((const struct sockaddr_in *)found->ai_addr)->sin_addr;
     freeaddrinfo(found);
     settings->is_loopback = ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
-    if (!settings->is_loopback && !open) {
+    if (!settings->is_loopback && !open && settings->key_file == NULL) {
         return command_refuse(value, "this is not a loopback address, and anyone who reaches it could log in under "
-                                     "any name; add --open to allow that");
+                                     "any name; add --token-key-file to ask for tokens, or --open to allow that");
     }
     inet_ntop(AF_INET, &address, settings->host, sizeof(settings->host));
     settings->port = (uint16_t)port;
     return EXIT_SUCCESS;
 }
 
-static int read_max_players(const command_value *value, program_settings *settings) {
-    unsigned long count;
-    if (!parse_count(value->text, 1, NET_MAX_PLAYERS, &count)) {
-        return command_refuse(value, "expected a whole number from 1 to %d", NET_MAX_PLAYERS);
+/* Leaves `count_out` alone if the flag is absent. */
+static int read_count(const command_value *value, unsigned long max, uint32_t *count_out) {
+    unsigned long count = *count_out;
+    if (value->text != NULL && !command_parse_count(value->text, 1, max, &count)) {
+        return command_refuse(value, "expected a whole number from 1 to %lu", max);
     }
-    settings->max_players = (uint32_t)count;
+    *count_out = (uint32_t)count;
     return EXIT_SUCCESS;
 }
 
@@ -94,13 +107,21 @@ static int serve(const command_line *line) {
         .world_folder = values[FLAG_WORLD].text,
         .data_folder = values[FLAG_DATA].text,
         .admin_path = values[FLAG_ADMIN].text,
+        .key_file = values[FLAG_KEY_FILE].text,
         .all_movers = values[FLAG_ALL_MOVERS].text != NULL,
     };
-    if (read_max_players(&values[FLAG_MAX_PLAYERS], &settings) != EXIT_SUCCESS ||
+    if (settings.key_file != NULL && values[FLAG_OPEN].text != NULL) {
+        return command_refuse(&values[FLAG_KEY_FILE], "a server with a key takes no guests, so leave out --open");
+    }
+    uint32_t timeout_s = 0;
+    if (read_count(&values[FLAG_MAX_PLAYERS], NET_MAX_PLAYERS, &settings.max_players) != EXIT_SUCCESS ||
+        read_count(&values[FLAG_MAX_PER_ADDRESS], TRANSPORT_MAX_PEERS, &settings.max_per_address) != EXIT_SUCCESS ||
+        read_count(&values[FLAG_TIMEOUT], MAX_TIMEOUT_S, &timeout_s) != EXIT_SUCCESS ||
         read_time_scale(&values[FLAG_TIME_SCALE], &settings) != EXIT_SUCCESS ||
         read_listen(&values[FLAG_LISTEN], values[FLAG_OPEN].text != NULL, &settings) != EXIT_SUCCESS) {
         return EXIT_USAGE;
     }
+    settings.timeout_ms = timeout_s * 1000;
     char beside_data[PATH_MAX + sizeof("/" ADMIN_SOCKET_NAME)];
     if (settings.admin_path == NULL) {
         snprintf(beside_data, sizeof(beside_data), "%s/" ADMIN_SOCKET_NAME, settings.data_folder);
@@ -115,7 +136,8 @@ const command serve_command = {
     .flag_count = COUNT_OF(flags),
     .examples = "  terrane-server                                   the built-in world, stored in ./data\n"
                 "  terrane-server --world my-world --data my-data   a world of your own\n"
-                "  terrane-server --listen 0.0.0.0:7777 --open      for players on other machines\n"
+                "  terrane-server --listen 0.0.0.0:7777 --open      for guests on a network that you trust\n"
+                "  terrane-server --listen 0.0.0.0:7777 --token-key-file token.key\n"
                 "  terrane-admin --admin data/admin.sock status     how it is doing\n",
     .run = serve,
 };

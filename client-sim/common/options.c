@@ -25,7 +25,7 @@ void options_print_version(void) {
 static void print_option(const char *name, const char *value_name, const char *summary) {
     char left[64];
     snprintf(left, sizeof left, "--%s %s", name, value_name ? value_name : "");
-    printf("  %-20s%s\n", left, summary);
+    printf("  %-23s%s\n", left, summary);
 }
 
 static void print_help(const option_table *table) {

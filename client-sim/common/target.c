@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -36,6 +37,16 @@ const char *target_def_mistake(const target_def *def) {
 
 bool target_is_own(const target *server) {
     return server->def.address == NULL;
+}
+
+void target_address_client(const target *server, const char *account, token_text *storage, terrane_client_def *def) {
+    def->address = server->address;
+    if (server->def.key_file) {
+        *storage = token_issue(server->keys.keys[0], account, TOKEN_DEFAULT_LIFETIME_S);
+        def->token = storage->text;
+    } else {
+        def->account = account;
+    }
 }
 
 static path in_folder(const target *server, const char *name) {
@@ -76,6 +87,9 @@ static _Noreturn void become_server(const target *server, pid_t parent) {
     dup2(log, STDERR_FILENO);
     fcntl(server->folder.lifeline, F_SETFD, 0); /* The folder must outlast the server too. */
     drop_server_variables();
+    if (server->def.key_file) {
+        setenv("TERRANE_TOKEN_KEY_FILE", server->def.key_file, 1);
+    }
 
     /* Without a world, the list ends at the NULL in place of its flag. */
     execlp(program.text, program.text, "--data", data.text, "--admin", admin.text, "--listen", "127.0.0.1:0",
@@ -144,6 +158,10 @@ static bool start_server(target *server, failure *why) {
 
 bool target_open(target *server, const target_def *def, failure *why) {
     *server = (target){.def = *def, .admin.socket = -1};
+    key_fault fault;
+    if (def->key_file && !key_file_read(def->key_file, &server->keys, &fault)) {
+        return fail_with(why, "%s", fault.text);
+    }
     if (target_is_own(server)) {
         return scratch_create(&server->folder, why) && start_server(server, why);
     }

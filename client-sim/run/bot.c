@@ -75,7 +75,7 @@ static void take_state(void *context, terrane_client_state state) {
     bot *self = context;
     if (state == TERRANE_CLOSED || (state == TERRANE_RECONNECTING && !self->is_arriving)) {
         bot_fail(self, "%s %s: %s", self->is_arriving ? "cannot log in at" : "lost its connection to",
-                 self->all->def->address, terrane_client_reason_text(self->client));
+                 self->all->def->server->address, terrane_client_reason_text(self->client));
     }
 }
 
@@ -90,8 +90,8 @@ static void abandon_client(bot *self) {
 
 void bot_connect(bot *self) {
     terrane_client_def def = terrane_client_def_default();
-    def.address = self->all->def->address;
-    def.account = self->account;
+    token_text issued;
+    target_address_client(self->all->def->server, self->account, &issued, &def);
     def.callbacks = (terrane_client_callbacks){
         .context = self, .state_changed = take_state, .replied = take_reply, .event = take_event};
     for (int level = 0; level < TERRANE_LEVELS; level++) {

@@ -3,11 +3,12 @@
 #define CROWD_H
 
 #include "script.h"
-#include "terrane/protocol.h"
+#include "target.h"
 
 typedef struct {
     const script *source;
-    const char *address, *prefix;
+    const target *server;
+    const char *prefix;
     int admin_socket; /* -1 if there is none. */
     uint32_t count, seed;
     int32_t radius_m;

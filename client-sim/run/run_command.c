@@ -53,6 +53,7 @@ static bool parse_options(int argc, char **argv, run_options *options, int *exit
          .max = MAX_RADIUS_M},
         {"timeout", "SECONDS", "Fail if the run takes longer. Default 300.", .number = &options->timeout_s, .min = 1,
          .max = MAX_TIMEOUT_S},
+        TARGET_KEY_OPTION(options->server),
         {"json", NULL, "Print the result as one JSON object.", .flag = &options->json},
     };
     const option_table table = {
@@ -101,7 +102,7 @@ static void play(const run_options *options, const script *source, crowd_result 
     target server;
     if (target_open(&server, &options->server, &result->why)) {
         const crowd_def def = {.source = source,
-                               .address = server.address,
+                               .server = &server,
                                .prefix = options->prefix,
                                .admin_socket = server.admin.socket,
                                .count = (uint32_t)options->bots,

@@ -24,6 +24,7 @@ static bool parse_options(int argc, char **argv, walk_options *options, int *exi
         {"world", "DIR", "The world for its own server. Default: the built-in one.", .text = &options->server.world},
         {"server", "HOST:PORT", "Walk on this server, and leave the changes there.", .text = &options->server.address},
         {"admin", "SOCKET", "That server's admin socket.", .text = &options->server.admin_path},
+        TARGET_KEY_OPTION(options->server),
         {"json", NULL, "Print the result as one JSON object.", .flag = &options->json},
     };
     const option_table table = {

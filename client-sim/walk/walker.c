@@ -118,8 +118,8 @@ static bool view_is_full(walker *self) {
 
 bool walker_join(walker *self) {
     terrane_client_def def = terrane_client_def_default();
-    def.address = self->server->address;
-    def.account = self->account;
+    token_text issued;
+    target_address_client(self->server, self->account, &issued, &def);
     def.reconnect_ms = 0;
     def.rebase_radius_m = self->rebase_radius_m;
     def.callbacks = (terrane_client_callbacks){.context = self,

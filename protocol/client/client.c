@@ -16,13 +16,21 @@ static bool def_is_valid(const terrane_client_def *def) {
             return false;
         }
     }
-    return def->timeout_ms > 0 && def->account != NULL && def->account[0] != '\0' &&
-           strlen(def->account) <= TERRANE_MAX_ACCOUNT_BYTES && value_is_sound(terrane_text(def->account));
+    return def->timeout_ms > 0;
+}
+
+static bool read_identity(const terrane_client_def *def, token *held_out) {
+    if (def->token != NULL) {
+        return def->account == NULL && token_parse(def->token, held_out);
+    }
+    return def->account != NULL && def->account[0] != '\0' && strlen(def->account) <= TERRANE_MAX_ACCOUNT_BYTES &&
+           value_is_sound(terrane_text(def->account));
 }
 
 terrane_status client_create_on_link(const terrane_client_def *def, client_link network, uint32_t instance,
                                      terrane_client **client_out) {
-    if (!def_is_valid(def)) {
+    token held = {0};
+    if (!def_is_valid(def) || !read_identity(def, &held)) {
         return TERRANE_ERR_INVALID;
     }
     terrane_client *client = memory_zeroed(1, sizeof *client);
@@ -31,7 +39,10 @@ terrane_status client_create_on_link(const terrane_client_def *def, client_link 
                                  .instance = instance,
                                  .without_terrain = def->without_terrain,
                                  .caches = def->cache_bytes > 0};
-    memcpy(client->hello.account, def->account, strlen(def->account) + 1);
+    client->held = held;
+    if (def->account != NULL) {
+        memcpy(client->hello.account, def->account, strlen(def->account) + 1);
+    }
     memcpy(client->hello.radius_m, def->radius_m, sizeof def->radius_m);
     client->rebase_radius_units = def->rebase_radius_m * TERRANE_UNITS_PER_M;
     client->line = connection_make(network, def, instance);
@@ -48,6 +59,7 @@ void terrane_client_destroy(terrane_client *client) {
     }
     client->callbacks = (terrane_client_callbacks){0};
     connection_free(&client->line);
+    handshake_free(client);
     mirror_clear(&client->view);
     tile_cache_free(&client->cache);
     requests_free(&client->requests);
@@ -55,12 +67,6 @@ void terrane_client_destroy(terrane_client *client) {
     unpacker_free(&client->reader);
     free(client->reason_text);
     free(client);
-}
-
-void client_send(terrane_client *client, wire_channel channel, slice message) {
-    client->stats.messages_sent++;
-    client->stats.bytes_sent += message.size;
-    client->line.network.send(client->line.network.context, channel, message);
 }
 
 /* Logins */
@@ -87,10 +93,7 @@ static void say_hello(terrane_client *client) {
     mirror_clear(&client->view);
     client->wants.count = 0;
     client->login = LOGIN_ASKED;
-    buffer message = {0};
-    wire_encode_hello(&message, &client->hello);
-    client_send(client, WIRE_CONTROL, buffer_slice(&message));
-    buffer_free(&message);
+    handshake_begin(client);
 }
 
 void client_start_playing(terrane_client *client) {
@@ -114,13 +117,14 @@ void client_start_playing(terrane_client *client) {
  * server has forgotten the old requests, and would run them a second time. */
 static bool may_have_missed_a_welcome(const terrane_client *client, terrane_reason reason) {
     return client->login == LOGIN_ASKED
-               ? reason != TERRANE_REASON_FULL
+               ? reason != TERRANE_REASON_FULL && !handshake_is_awaited(client)
                : client->login == LOGIN_WELCOMED && client->state != TERRANE_PLAYING && !client->welcome.resumed;
 }
 
 void client_end_connection(terrane_client *client, terrane_reason reason, const char *text) {
     client->missed_a_welcome |= may_have_missed_a_welcome(client, reason);
     client->login = LOGIN_NONE;
+    handshake_end(client);
     set_reason(client, reason, text);
     const terrane_client_state before = client->state;
     client->state = connection_end(&client->line, reason, client->now_us) ? TERRANE_RECONNECTING : TERRANE_CLOSED;
@@ -193,7 +197,7 @@ static void take_event(terrane_client *client, const link_event *event) {
         say_hello(client);
         break;
     case LINK_PACKET:
-        client_take_packet(client, event->packet);
+        client_take_packet(client, event->channel, event->packet);
         break;
     case LINK_CLOSED:
         client_end_connection(client, (terrane_reason)event->code, NULL);
@@ -209,6 +213,9 @@ static bool inputs_need_repeating(const terrane_client *client) {
 void terrane_client_update(terrane_client *client, int64_t now_us) {
     pace_advance(&client->time, now_us - client->now_us, client->path.confirmed.waiting > 0);
     client->now_us = now_us;
+    if (client->keys_are_spent) {
+        client_end_connection(client, TERRANE_REASON_LOST, NULL);
+    }
     link_event event;
     for (int i = 0; i < MAX_EVENTS_PER_UPDATE && connection_poll(&client->line, now_us, &event); i++) {
         take_event(client, &event);

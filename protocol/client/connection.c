@@ -79,7 +79,7 @@ void connection_logged_in(connection *line) {
 
 static bool may_pass(terrane_reason reason) {
     return reason == TERRANE_REASON_LOST || reason == TERRANE_REASON_STOPPING || reason == TERRANE_REASON_SLOW ||
-           reason == TERRANE_REASON_FULL;
+           reason == TERRANE_REASON_FULL || reason == TERRANE_REASON_TAMPERED;
 }
 
 bool connection_end(connection *line, terrane_reason reason, int64_t now_us) {

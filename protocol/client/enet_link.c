@@ -1,10 +1,11 @@
-/* The client on a real network: the only file of the library that touches a socket, a clock or the system's entropy. */
+/* The client on a real network: the only file of it that touches a socket or a clock. */
 #include <enet/enet.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/random.h>
 #include <time.h>
 
+#include "access/cipher.h"
 #include "client/link.h"
 #include "support/memory.h"
 
@@ -64,7 +65,7 @@ static void link_connect(void *context) {
     enet_link *udp = context;
     if (open_socket(udp)) {
         udp->host->mtu = WIRE_MTU_BYTES;
-        udp->host->maximumPacketSize = WIRE_MAX_SERVER_BYTES;
+        udp->host->maximumPacketSize = WIRE_MAX_SERVER_BYTES + CIPHER_OVERHEAD_BYTES;
         udp->host->peers[0].mtu = WIRE_MTU_BYTES;
         udp->peer = enet_host_connect(udp->host, &udp->address, WIRE_CHANNELS, 0);
     }
@@ -92,7 +93,9 @@ static void link_send(void *context, wire_channel channel, slice message) {
 static link_event translate(enet_link *udp, const ENetEvent *event) {
     if (event->type == ENET_EVENT_TYPE_RECEIVE) {
         udp->received = event->packet;
-        return (link_event){.type = LINK_PACKET, .packet = {event->packet->data, event->packet->dataLength}};
+        return (link_event){.type = LINK_PACKET,
+                            .packet = {event->packet->data, event->packet->dataLength},
+                            .channel = (wire_channel)event->channelID};
     }
     if (event->type == ENET_EVENT_TYPE_CONNECT) {
         /* With any deceleration, ENet drops unreliable packets whenever the round trip varies. */

@@ -9,8 +9,9 @@ typedef enum { LINK_CONNECTED, LINK_PACKET, LINK_CLOSED } link_event_type;
 
 typedef struct {
     link_event_type type;
-    slice packet;  /* Lasts until the next receive, disconnect or destroy. */
-    uint32_t code; /* For LINK_CLOSED: the server's disconnect data, or 0. */
+    slice packet;         /* Lasts until the next receive, disconnect or destroy. */
+    uint32_t code;        /* For LINK_CLOSED: the server's disconnect data, or 0. */
+    wire_channel channel; /* Of a packet. */
 } link_event;
 
 /* One connection at a time. The client keeps the timeouts, so a link may stay silent for ever. */
@@ -20,8 +21,9 @@ typedef struct {
     void (*send)(void *context, wire_channel channel, slice packet); /* Only while connected. */
     bool (*receive)(void *context, link_event *event_out);           /* False if nothing is waiting. */
     void (*disconnect)(void *context); /* Also ends an attempt. No event follows. Not called after LINK_CLOSED. */
-    void (*wait)(void *context, uint32_t timeout_ms); /* May be NULL. */
-    void (*destroy)(void *context);                   /* May be NULL. */
+    void (*wait)(void *context, uint32_t timeout_ms);         /* May be NULL. */
+    void (*destroy)(void *context);                           /* May be NULL. */
+    void (*random)(void *context, uint8_t *out, size_t size); /* For nonces. NULL for the system's. */
 } client_link;
 
 /* terrane_client_create without a socket or a random number: `def->address` is not used. On success the client

@@ -148,9 +148,16 @@ static bool take_once_welcomed(terrane_client *client, wire_server_message *mess
 
 /* Ground and snapshots have channels of their own, so they can overtake the welcome. */
 static bool take_message(terrane_client *client, wire_server_message *message, slice packet) {
+    if (handshake_is_awaited(client) && message->type != WIRE_CHALLENGE && message->type != WIRE_REFUSE) {
+        return false;
+    }
     switch (message->type) {
     case WIRE_UNKNOWN:
         return true;
+    case WIRE_CHALLENGE:
+        return handshake_answer(client, message->as.challenge);
+    case WIRE_TICKET:
+        return handshake_take_ticket(client, &message->as.ticket);
     case WIRE_WELCOME:
         return take_welcome(client, &message->as.welcome);
     case WIRE_REFUSE:
@@ -172,9 +179,12 @@ static bool take_message(terrane_client *client, wire_server_message *message, s
     }
 }
 
-void client_take_packet(terrane_client *client, slice packet) {
+void client_take_packet(terrane_client *client, wire_channel channel, slice packet) {
     client->stats.messages_received++;
     client->stats.bytes_received += packet.size;
+    if (!handshake_open(client, channel, &packet)) {
+        return;
+    }
     wire_server_message message;
     if (!wire_decode_server(&client->reader, packet, &message)) {
         client_end_connection(client, TERRANE_REASON_BAD_SERVER, NULL);

@@ -2,6 +2,7 @@
 #ifndef CLIENT_STATE_H
 #define CLIENT_STATE_H
 
+#include "access/cipher.h"
 #include "client/connection.h"
 #include "client/mirror.h"
 #include "client/pace.h"
@@ -19,6 +20,11 @@ struct terrane_client {
     terrane_client_callbacks callbacks;
     wire_hello hello;
     int64_t rebase_radius_units;
+
+    token held;   /* The token, and later the newest ticket. A guest's is empty. */
+    cipher *keys; /* Of this connection, from the challenge on. */
+    bool keys_are_spent;
+    buffer sealed, opened;
 
     connection line;
     unpacker reader;
@@ -47,10 +53,19 @@ struct terrane_client {
     terrane_client_stats stats;
 };
 
-void client_send(terrane_client *client, wire_channel channel, slice message);
 void client_follow_with_origin(terrane_client *client);
 void client_start_playing(terrane_client *client);
 void client_end_connection(terrane_client *client, terrane_reason reason, const char *text); /* `text` may be NULL. */
+
+/* handshake.c. A message that these return false for has come out of turn. */
+void client_send(terrane_client *client, wire_channel channel, slice message);
+void handshake_begin(terrane_client *client);
+bool handshake_is_awaited(const terrane_client *client); /* What arrives meanwhile can be anybody's. */
+bool handshake_answer(terrane_client *client, const uint8_t server_nonce[WIRE_NONCE_BYTES]);
+bool handshake_take_ticket(terrane_client *client, const token *ticket);
+bool handshake_open(terrane_client *client, wire_channel channel, slice *packet); /* Or has dealt with a false one. */
+void handshake_end(terrane_client *client);
+void handshake_free(terrane_client *client);
 
 /* drawing.c */
 void client_predict(terrane_client *client, int64_t start_us); /* The drawn body sets out for the result then. */
@@ -58,7 +73,7 @@ void client_end_glide(terrane_client *client);
 terrane_body client_player_body(const terrane_client *client, terrane_body steered, terrane_attachment seat);
 terrane_attachment client_seat(const terrane_client *client);
 
-void client_take_packet(terrane_client *client, slice packet);
+void client_take_packet(terrane_client *client, wire_channel channel, slice packet);
 
 /* receive_tiles.c */
 bool client_take_tile_message(terrane_client *client, wire_server_message *message, slice packet);

@@ -4,16 +4,23 @@
 
 #include "wire/message_parts.h"
 
-#define HELLO_KEYS 3
-
 enum { RUN_LEVEL = 4, RUN_WITH_RISE = 6 };
 
 void wire_encode_hello(buffer *out, const wire_hello *hello) {
     pack_message(out, WIRE_HELLO, 2);
     pack_integer(out, hello->version);
-    pack_map(out, (size_t)HELLO_KEYS + hello->without_terrain + hello->caches);
-    pack_text(out, "account");
-    pack_text(out, hello->account);
+    const size_t option_count = (size_t)hello->without_terrain + hello->caches;
+    if (hello->voucher.size > 0) {
+        pack_map(out, 4 + option_count);
+        pack_text(out, "voucher");
+        pack_binary(out, (slice){hello->voucher.bytes, hello->voucher.size});
+        pack_text(out, "nonce");
+        pack_binary(out, (slice){hello->nonce, sizeof hello->nonce});
+    } else {
+        pack_map(out, 3 + option_count);
+        pack_text(out, "account");
+        pack_text(out, hello->account);
+    }
     pack_text(out, "instance");
     pack_integer(out, hello->instance);
     pack_text(out, "radii");
@@ -29,6 +36,16 @@ void wire_encode_hello(buffer *out, const wire_hello *hello) {
         pack_text(out, "cache");
         pack_flag(out, true);
     }
+}
+
+void wire_encode_proof(buffer *out) {
+    pack_message(out, WIRE_PROOF, 0);
+}
+
+static bool decode_voucher(const msgpack_object *map, wire_hello *hello) {
+    slice voucher;
+    return unpack_binary(unpack_key(map, "voucher"), &voucher) && token_voucher_read(voucher, &hello->voucher) &&
+           unpack_exactly(unpack_key(map, "nonce"), hello->nonce, sizeof hello->nonce);
 }
 
 static bool decode_account(const msgpack_object *item, wire_hello *hello) {
@@ -56,13 +73,13 @@ static void decode_hello(field_reader *in, wire_hello *hello) {
         return;
     }
     const msgpack_object *map = fields_next(in);
-    const msgpack_object *radii = unpack_key(map, "radii");
+    const msgpack_object *radii = unpack_key(map, "radii"), *account = unpack_key(map, "account");
     const msgpack_object *terrain = unpack_key(map, "terrain"), *cache = unpack_key(map, "cache");
-    const size_t key_count = (size_t)HELLO_KEYS - (radii == NULL) + (terrain != NULL) + (cache != NULL);
+    const size_t key_count = (account != NULL ? 2U : 3U) + (radii != NULL) + (terrain != NULL) + (cache != NULL);
     int64_t instance = 0;
     bool with_terrain = true;
     fields_check(in, unpack_integer(unpack_key(map, "instance"), 0, UINT32_MAX, &instance) &&
-                         decode_account(unpack_key(map, "account"), hello) &&
+                         (account != NULL ? decode_account(account, hello) : decode_voucher(map, hello)) &&
                          (radii == NULL || decode_radii(radii, hello)) &&
                          (terrain == NULL || unpack_flag(terrain, &with_terrain)) &&
                          (cache == NULL || unpack_flag(cache, &hello->caches)) && map->via.map.size == key_count);
@@ -183,7 +200,7 @@ static void decode_act(field_reader *in, wire_act *act) {
 
 /* Returns what to call the message if it turns out to be malformed. */
 static const char *decode_by_type(field_reader *in, wire_client_message *message) {
-    switch (fields_integer(in, WIRE_UNKNOWN, WIRE_WANT)) {
+    switch (fields_integer(in, WIRE_UNKNOWN, WIRE_PROOF)) {
     case WIRE_HELLO:
         message->type = WIRE_HELLO;
         decode_hello(in, &message->as.hello);
@@ -200,6 +217,9 @@ static const char *decode_by_type(field_reader *in, wire_client_message *message
         message->type = WIRE_WANT;
         want_decode(in, &message->as.want);
         return "a malformed want";
+    case WIRE_PROOF:
+        message->type = WIRE_PROOF;
+        return "a malformed proof";
     default:
         fields_check(in, false);
         return "a message of no known type";

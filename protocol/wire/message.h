@@ -2,6 +2,7 @@
 #ifndef WIRE_MESSAGE_H
 #define WIRE_MESSAGE_H
 
+#include "access/token.h"
 #include "terrane/protocol.h"
 #include "wire/height_patch.h"
 #include "wire/pack.h"
@@ -25,6 +26,7 @@ typedef enum {
 #define WIRE_MAX_NEAR_RADIUS_M 768                 /* Of level 0, so that a snapshot can name each cell in one byte. */
 #define WIRE_MAX_RADIUS_TILES 64                   /* Of any level, in its own tiles. */
 #define WIRE_MAX_WANTS 64                          /* In one message. */
+#define WIRE_NONCE_BYTES 16                        /* Of each side, at a login by token. */
 #define WIRE_VIEW_TIME_ONE 256                     /* One tick of a view time. */
 #define WIRE_LAST_REFUSAL 127                      /* Higher reasons are a client's own. */
 #define WIRE_SLOT_REST_TICKS (2 * TERRANE_TICK_HZ) /* Before a freed slot is given again. */
@@ -35,7 +37,10 @@ typedef enum {
     WIRE_MOVE = 2,
     WIRE_ACT = 3,
     WIRE_WANT = 4,
+    WIRE_PROOF = 5,
 
+    WIRE_CHALLENGE = 30,
+    WIRE_TICKET = 31,
     WIRE_WELCOME = 32,
     WIRE_REFUSE = 33,
     WIRE_CLOCK = 34,
@@ -74,7 +79,9 @@ typedef struct {
     uint32_t instance;
     int32_t radius_m[TERRANE_LEVELS]; /* The most that it wants. 0 for the world's own. */
     bool without_terrain;
-    bool caches; /* It is offered each part of a tile before that is sent. */
+    bool caches;           /* It is offered each part of a tile before that is sent. */
+    token_voucher voucher; /* Empty for a guest. Otherwise it and the nonce are sent in place of the account. */
+    uint8_t nonce[WIRE_NONCE_BYTES];
 } wire_hello;
 
 /* Parts that were offered, and that the client does not have. */
@@ -100,6 +107,7 @@ typedef struct {
 } wire_act;
 
 void wire_encode_hello(buffer *out, const wire_hello *hello);
+void wire_encode_proof(buffer *out); /* It says nothing: that it is sealed shows who holds the secret. */
 void wire_encode_move(buffer *out, const wire_move *move);
 void wire_encode_act(buffer *out, const wire_act *act);
 void wire_encode_want(buffer *out, const wire_want *want);
@@ -192,6 +200,8 @@ typedef struct {
     terrane_attachment parent;
 } wire_object;
 
+void wire_encode_challenge(buffer *out, const uint8_t nonce[WIRE_NONCE_BYTES]);
+void wire_encode_ticket(buffer *out, const token *ticket);
 void wire_encode_welcome(buffer *out, const wire_welcome *welcome);
 void wire_encode_refuse(buffer *out, const wire_refuse *refuse);
 void wire_encode_clock(buffer *out, const wire_clock *clock);
@@ -244,6 +254,8 @@ typedef struct {
 typedef struct {
     wire_type type;
     union {
+        uint8_t challenge[WIRE_NONCE_BYTES];
+        token ticket;
         wire_welcome welcome;
         wire_refuse refuse;
         wire_clock clock;

@@ -40,6 +40,7 @@ bool unpack_flag(const msgpack_object *item, bool *flag_out);
 bool unpack_integer(const msgpack_object *item, int64_t min, int64_t max, int64_t *integer_out);
 bool unpack_text(const msgpack_object *item, char *text_out, size_t capacity); /* Sound text that fits with its NUL. */
 bool unpack_binary(const msgpack_object *item, slice *data_out);
+bool unpack_exactly(const msgpack_object *item, uint8_t *copy_out, size_t size); /* A bin of that size. */
 bool unpack_value(const msgpack_object *item, terrane_value *copy_out); /* Sound; free with terrane_value_free. */
 
 /* NULL if `item` is NULL, is of another type, or has no such element. */

@@ -20,6 +20,16 @@ const char *terrane_reason_text(terrane_reason reason) {
         return "the client did not keep up with the server";
     case TERRANE_REASON_ERROR:
         return "the world did not let the player in";
+    case TERRANE_REASON_TOKEN:
+        return "the token was not accepted";
+    case TERRANE_REASON_BANNED:
+        return "the account is banned";
+    case TERRANE_REASON_KICKED:
+        return "an operator ended the login";
+    case TERRANE_REASON_FLOODING:
+        return "the client sent too much";
+    case TERRANE_REASON_TAMPERED:
+        return "a message was changed on its way";
     case TERRANE_REASON_UNREACHABLE:
         return "no server answered at that address";
     case TERRANE_REASON_LOST:

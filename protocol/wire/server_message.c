@@ -6,6 +6,22 @@
 #include "wire/message_parts.h"
 #include "wire/snapshot.h"
 
+void wire_encode_challenge(buffer *out, const uint8_t nonce[WIRE_NONCE_BYTES]) {
+    pack_message(out, WIRE_CHALLENGE, 1);
+    pack_binary(out, (slice){nonce, WIRE_NONCE_BYTES});
+}
+
+void wire_encode_ticket(buffer *out, const token *ticket) {
+    pack_message(out, WIRE_TICKET, 2);
+    pack_binary(out, (slice){ticket->secret, sizeof ticket->secret});
+    pack_binary(out, (slice){ticket->voucher.bytes, ticket->voucher.size});
+}
+
+static void decode_ticket(field_reader *in, token *ticket) {
+    fields_check(in, unpack_exactly(fields_next(in), ticket->secret, sizeof ticket->secret));
+    fields_check(in, token_voucher_read(fields_binary(in), &ticket->voucher));
+}
+
 void wire_encode_refuse(buffer *out, const wire_refuse *refuse) {
     pack_message(out, WIRE_REFUSE, 2);
     pack_integer(out, refuse->reason);
@@ -96,8 +112,14 @@ void wire_encode_gone(buffer *out, terrane_id id) {
 
 static void decode_by_type(field_reader *in, wire_server_message *message) {
     const int64_t type = fields_integer(in, 0, INT64_MAX);
-    message->type = WIRE_WELCOME <= type && type < WIRE_TYPES_END ? (wire_type)type : WIRE_UNKNOWN;
+    message->type = WIRE_CHALLENGE <= type && type < WIRE_TYPES_END ? (wire_type)type : WIRE_UNKNOWN;
     switch (message->type) {
+    case WIRE_CHALLENGE:
+        fields_check(in, unpack_exactly(fields_next(in), message->as.challenge, WIRE_NONCE_BYTES));
+        break;
+    case WIRE_TICKET:
+        decode_ticket(in, &message->as.ticket);
+        break;
     case WIRE_WELCOME:
         welcome_decode(in, &message->as.welcome);
         break;

@@ -138,6 +138,15 @@ bool unpack_text(const msgpack_object *item, char *text_out, size_t capacity) {
     return true;
 }
 
+bool unpack_exactly(const msgpack_object *item, uint8_t *copy_out, size_t size) {
+    slice data;
+    if (!unpack_binary(item, &data) || data.size != size) {
+        return false;
+    }
+    memcpy(copy_out, data.data, size);
+    return true;
+}
+
 bool unpack_binary(const msgpack_object *item, slice *data_out) {
     if (!has_type(item, MSGPACK_OBJECT_BIN)) {
         return false;

@@ -15,6 +15,8 @@ typedef struct {
     void (*describe)(void *context, json_t *status); /* Adds `listen`, `http`, `tick_ms` and the like to a status. */
     /* Swaps in new rules, or keeps the old ones and adds the mistakes. */
     bool (*reload)(void *context, const script_list *scripts, problem_list *mistakes);
+    /* Reads the token keys again, or keeps the old ones and says why. May be NULL. */
+    bool (*reload_keys)(void *context, problem *why);
 } admin_host;
 
 admin *admin_create(world *w, disk storage, admin_host host);

@@ -70,6 +70,22 @@ static const admin_command commands[] = {
     {.name = "players", .run = HANDLER(admin_players),
      .summary = "List the players who are online.", .example = "players"},
 
+    {.name = "kick", .run = HANDLER(admin_kick),
+     .parameters = {{"ACCOUNT", .type = ADMIN_WORD}},
+     .summary = "End a player's login. They may log in anew.", .example = "kick alice"},
+
+    {.name = "ban", .run = HANDLER(admin_ban),
+     .parameters = {{"ACCOUNT", .type = ADMIN_WORD}},
+     .summary = "Put an account out, and keep it out.", .example = "ban mallory"},
+
+    {.name = "unban", .run = HANDLER(admin_unban),
+     .parameters = {{"ACCOUNT", .type = ADMIN_WORD}},
+     .summary = "Let a banned account log in again.", .example = "unban mallory"},
+
+    {.name = "bans", .run = HANDLER(admin_bans),
+     .parameters = {{"ACCOUNT", .type = ADMIN_WORD, .optional = true}},
+     .summary = "List the banned accounts, from ACCOUNT on.", .example = "bans"},
+
     {.name = "teleport", .transact = HANDLER(admin_teleport), .changes = true,
      .parameters = {{"ACCOUNT", .type = ADMIN_WORD}, {"X", .type = ADMIN_X}, {"Y", .type = ADMIN_Y},
                     {"Z", .type = ADMIN_Z}},
@@ -81,7 +97,7 @@ static const admin_command commands[] = {
      .summary = "Set a player's speed until they log out.", .example = "speed alice 1200 ghost"},
 
     {.name = "reload", .run = HANDLER(admin_reload),
-     .summary = "Load the rules again, and retry parked timers.", .example = "reload"},
+     .summary = "Load the rules and token keys again; retry parked timers.", .example = "reload"},
 
     {.name = "help", .run = HANDLER(admin_help),
      .parameters = {{"COMMAND", .type = ADMIN_WORD, .optional = true, .repeats = true}},

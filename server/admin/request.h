@@ -35,6 +35,12 @@ void admin_speed(admin_request *request);
 void admin_reload(admin_request *request);
 void admin_help(admin_request *request);
 
+/* access_commands.c */
+void admin_kick(admin_request *request);
+void admin_ban(admin_request *request);
+void admin_unban(admin_request *request);
+void admin_bans(admin_request *request);
+
 /* object_commands.c */
 void admin_cell(admin_request *request, txn *tx);
 void admin_object(admin_request *request, txn *tx);

@@ -159,6 +159,11 @@ static void on_rules_read(disk_read *read) {
 }
 
 void admin_reload(admin_request *request) {
+    problem why;
+    if (request->host.reload_keys && !request->host.reload_keys(request->host.context, &why)) {
+        admin_finish(request, why.text);
+        return;
+    }
     rules_read *files = memory_zeroed(1, sizeof *files);
     files->read = (disk_read){.run = read_rules, .done = on_rules_read};
     files->request = request;

@@ -22,6 +22,8 @@ typedef enum {
     DISK_ORPHANS,
     DISK_VALUES,
     DISK_GROUND,
+    DISK_LOGINS,
+    DISK_BANS,
     DISK_TABLE_COUNT,
 } disk_table;
 

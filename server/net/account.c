@@ -26,6 +26,9 @@ const char *account_name_fault(const char *name) {
     if (size == 0 || size > ACCOUNT_MAX_BYTES) {
         return "an account's name takes 1 to 64 bytes";
     }
+    if (!slice_is_text((slice){(const uint8_t *)name, size})) {
+        return "an account's name is UTF-8";
+    }
     if (name[0] == ' ' || name[size - 1] == ' ') {
         return "an account's name cannot start or end with a space";
     }

@@ -1,22 +1,23 @@
 #include "enet_transport.h"
 
+#include <arpa/inet.h>
 #include <assert.h>
 #include <enet/enet.h>
 #include <errno.h>
 #include <string.h>
 #include <time.h>
 
+#include "access/cipher.h"
 #include "log.h"
 #include "support/memory.h"
-#include "wire/message.h"
 
 #define SPARE_PEERS 95 /* So that a full server can still say so, and a player can take over their own session. */
+#define SPARE_PER_ADDRESS 8
 #define SOCKET_BUFFER_BYTES (8 << 20)
 #define SOCKET_BYTES_PER_PLAYER 2048   /* What the kernel counts for the datagrams of one tick. */
 #define MAX_WAITING_BYTES (128 * 1024) /* Received from one client, and not yet in order or not yet taken. */
 
 /* How long a client may leave a packet unacknowledged. */
-#define CONNECTED_TIMEOUT_MS 30000
 #define HALF_OPEN_TIMEOUT_MS 3000
 #define CLOSING_TIMEOUT_MS 2000
 
@@ -29,6 +30,7 @@ struct enet_transport {
     ENetHost *host;
     connection *connections;
     ENetPacket *received;
+    uint32_t max_per_address, timeout_ms;
 };
 
 /* Takes the place of ENet's own, which reads the wall clock: a step of that would disconnect everybody. */
@@ -55,17 +57,46 @@ static void hide_free_slots(ENetHost *host) {
     }
 }
 
-/* Half-open connections get a short life, and at most half of the slots. */
+static size_t limit_of_address(const enet_transport *udp, enet_uint32 address) {
+    if (udp->max_per_address > 0) {
+        return udp->max_per_address;
+    }
+    return ntohl(address) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET ? TRANSPORT_MAX_PEERS : ENET_TRANSPORT_PER_ADDRESS;
+}
+
+/* Half-open connections get a short life, and at most half of the slots. An address gets a few slots more than it may
+ * keep, in which to hear why it is refused. */
 static bool make_room_to_connect(ENetHost *host) {
-    size_t half_open = 0;
+    size_t half_open = 0, of_address = 0;
     for (size_t i = 0; i < host->peerCount; i++) {
-        if (host->peers[i].state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT) {
-            set_timeout(&host->peers[i], HALF_OPEN_TIMEOUT_MS);
+        ENetPeer *peer = &host->peers[i];
+        of_address += peer->state != ENET_PEER_STATE_DISCONNECTED && peer->address.host == host->receivedAddress.host;
+        if (peer->state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT) {
+            set_timeout(peer, HALF_OPEN_TIMEOUT_MS);
             half_open++;
         }
     }
     host->peerCount += host->peerCount < slot_count(host);
-    return half_open < slot_count(host) / 2;
+    return half_open < slot_count(host) / 2 &&
+           of_address < limit_of_address(host->peers[0].data, host->receivedAddress.host) + SPARE_PER_ADDRESS;
+}
+
+static bool is_crowded(const enet_transport *udp, const ENetPeer *newcomer) {
+    size_t others = 0;
+    for (size_t i = 0; i < udp->host->peerCount; i++) {
+        others += udp->connections[i].open && udp->host->peers[i].address.host == newcomer->address.host;
+    }
+    return others >= limit_of_address(udp, newcomer->address.host);
+}
+
+/* Reports it as a packet with no data, if the datagram comes from the client that it names. */
+static void report_fragment(ENetHost *host, ENetEvent *event) {
+    const size_t id = bytes_read_big(host->receivedData, 2) & ENET_PROTOCOL_MAXIMUM_PEER_ID;
+    ENetPeer *peer = id < host->peerCount ? &host->peers[id] : NULL;
+    if (peer && peer->state == ENET_PEER_STATE_CONNECTED && peer->address.host == host->receivedAddress.host &&
+        peer->address.port == host->receivedAddress.port) {
+        *event = (ENetEvent){.type = ENET_EVENT_TYPE_RECEIVE, .peer = peer};
+    }
 }
 
 /* Where a command that carries data keeps its size, or 0. */
@@ -83,14 +114,17 @@ static size_t data_size_offset(uint8_t command) {
 }
 
 /* No client message needs fragments, and the first one would make ENet allocate whatever size it claims. */
-static bool commands_are_allowed(ENetHost *host, size_t at) {
+static bool commands_are_allowed(ENetHost *host, size_t at, ENetEvent *event) {
     const uint8_t *data = host->receivedData;
     const size_t size = host->receivedDataLength;
     while (at < size) {
         const uint8_t command = data[at] & ENET_PROTOCOL_COMMAND_MASK;
+        if (command == ENET_PROTOCOL_COMMAND_SEND_FRAGMENT ||
+            command == ENET_PROTOCOL_COMMAND_SEND_UNRELIABLE_FRAGMENT) {
+            report_fragment(host, event);
+            return false;
+        }
         if (command == ENET_PROTOCOL_COMMAND_NONE || command >= ENET_PROTOCOL_COMMAND_COUNT ||
-            command == ENET_PROTOCOL_COMMAND_SEND_FRAGMENT ||
-            command == ENET_PROTOCOL_COMMAND_SEND_UNRELIABLE_FRAGMENT ||
             at + enet_protocol_command_size(command) > size) {
             return false;
         }
@@ -105,12 +139,12 @@ static bool commands_are_allowed(ENetHost *host, size_t at) {
 
 /* Returns 1 for a datagram that ENet is not to see. An answer to port 0 would fail, and cut short a whole flush. */
 static int ENET_CALLBACK screen_datagram(ENetHost *host, ENetEvent *event) {
-    (void)event;
     if (host->receivedDataLength < sizeof(ENetProtocolHeader) || host->receivedAddress.port == 0) {
         return 1;
     }
     const bool has_time = bytes_read_big(host->receivedData, 2) & ENET_PROTOCOL_HEADER_FLAG_SENT_TIME;
-    return !commands_are_allowed(host, has_time ? sizeof(ENetProtocolHeader) : offsetof(ENetProtocolHeader, sentTime));
+    return !commands_are_allowed(host, has_time ? sizeof(ENetProtocolHeader) : offsetof(ENetProtocolHeader, sentTime),
+                                 event);
 }
 
 void enet_transport_log_buffers(const enet_transport *udp) {
@@ -151,19 +185,19 @@ static ENetHost *open_host(const char *name, uint16_t port, size_t peer_count, p
     return NULL;
 }
 
-enet_transport *enet_transport_open(const char *host, uint16_t port, uint32_t max_players, problem *why) {
-    assert(max_players + SPARE_PEERS <= TRANSPORT_MAX_PEERS);
+enet_transport *enet_transport_open(const enet_transport_def *def, problem *why) {
+    assert(def->max_players + SPARE_PEERS <= TRANSPORT_MAX_PEERS && def->timeout_ms > 0);
     if (enet_initialize() != 0) {
         problem_set(why, "cannot start ENet");
         return NULL;
     }
-    ENetHost *opened = open_host(host, port, max_players + SPARE_PEERS, why);
+    ENetHost *opened = open_host(def->host, def->port, def->max_players + SPARE_PEERS, why);
     if (!opened) {
         enet_deinitialize();
         return NULL;
     }
     opened->mtu = WIRE_MTU_BYTES;
-    opened->maximumPacketSize = WIRE_MAX_SERVER_BYTES;
+    opened->maximumPacketSize = WIRE_MAX_SERVER_BYTES + CIPHER_OVERHEAD_BYTES;
     opened->maximumWaitingData = MAX_WAITING_BYTES;
     opened->duplicatePeers = opened->peerCount;
     opened->intercept = screen_datagram;
@@ -171,7 +205,8 @@ enet_transport *enet_transport_open(const char *host, uint16_t port, uint32_t ma
     enet_socket_set_option(opened->socket, ENET_SOCKOPT_SNDBUF, SOCKET_BUFFER_BYTES);
 
     enet_transport *udp = memory_zeroed(1, sizeof(*udp));
-    udp->host = opened;
+    *udp = (enet_transport){.host = opened, .max_per_address = def->max_per_address, .timeout_ms = def->timeout_ms};
+    opened->peers[0].data = udp; /* An intercept is given no context, and ENet never touches this. */
     udp->connections = memory_zeroed(opened->peerCount, sizeof(connection));
     return udp;
 }
@@ -196,14 +231,14 @@ uint16_t enet_transport_port(const enet_transport *udp) {
     return udp->host->address.port;
 }
 
-static void accept_peer(ENetPeer *peer) {
+static void accept_peer(ENetPeer *peer, uint32_t timeout_ms) {
     /* Otherwise ENet drops snapshots whenever the round trip varies. The stream keeps its own budget. */
     peer->packetThrottleDeceleration = 0;
     peer->packetThrottle = ENET_PEER_PACKET_THROTTLE_SCALE;
     if (peer->mtu > WIRE_MTU_BYTES) {
         peer->mtu = WIRE_MTU_BYTES;
     }
-    set_timeout(peer, CONNECTED_TIMEOUT_MS);
+    set_timeout(peer, timeout_ms);
 }
 
 /* Servicing walks every slot, so queued events are taken first. */
@@ -229,14 +264,18 @@ static bool udp_receive(void *context, transport_event *event_out) {
         connection *known = &udp->connections[event.peer->incomingPeerID];
         *event_out = (transport_event){.peer = event.peer->incomingPeerID, .channel = event.channelID};
         if (event.type == ENET_EVENT_TYPE_CONNECT) {
-            accept_peer(event.peer);
+            accept_peer(event.peer, udp->timeout_ms);
+            event_out->type = is_crowded(udp, event.peer) ? TRANSPORT_CROWDED : TRANSPORT_CONNECTED;
             known->open = true;
-            event_out->type = TRANSPORT_CONNECTED;
             return true;
         }
         if (known->open && event.packet) {
             event_out->type = TRANSPORT_PACKET;
             event_out->data = (slice){event.packet->data, event.packet->dataLength};
+            return true;
+        }
+        if (known->open && event.type == ENET_EVENT_TYPE_RECEIVE) {
+            event_out->type = TRANSPORT_FRAGMENT;
             return true;
         }
         if (known->open) {

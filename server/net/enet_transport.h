@@ -7,8 +7,17 @@
 
 typedef struct enet_transport enet_transport;
 
-/* `host` is an IPv4 address or a name. Port 0 picks a free one. */
-enet_transport *enet_transport_open(const char *host, uint16_t port, uint32_t max_players, problem *why);
+#define ENET_TRANSPORT_PER_ADDRESS 64
+
+typedef struct {
+    const char *host; /* An IPv4 address or a name. */
+    uint16_t port;    /* 0 picks a free one. */
+    uint32_t max_players;
+    uint32_t max_per_address; /* 0 for ENET_TRANSPORT_PER_ADDRESS, and no limit for loopback. */
+    uint32_t timeout_ms;      /* How long a client may leave a packet unacknowledged. */
+} enet_transport_def;
+
+enet_transport *enet_transport_open(const enet_transport_def *def, problem *why);
 void enet_transport_close(enet_transport *udp); /* Accepts NULL. Sends what is queued first. */
 
 transport enet_transport_interface(enet_transport *udp);

@@ -17,9 +17,23 @@ net *net_create(const net_def *def) {
     assert(def->max_players <= NET_MAX_PLAYERS);
     net *sessions = memory_zeroed(1, sizeof(*sessions));
     sessions->host.def = *def;
+    sessions->host.door.host = def->system;
+    if (def->keys) {
+        sessions->host.door.ring = *def->keys;
+    }
     sessions->host.sights =
         stream_create(&(stream_def){.w = def->w, .storage = def->storage, .all_movers = def->all_movers});
     return sessions;
+}
+
+void net_set_keys(net *sessions, const key_ring *keys) {
+    assert(sessions->host.door.ring.count > 0 && keys->count > 0);
+    sessions->host.door.ring = *keys;
+    for (size_t peer = 0; peer < sessions->by_peer.count; peer++) {
+        if (sessions->by_peer.items[peer]) {
+            session_renew_ticket(sessions->by_peer.items[peer]);
+        }
+    }
 }
 
 static void close_peer(net *sessions, size_t peer, bool connected) {
@@ -62,6 +76,8 @@ void net_destroy(net *sessions) {
     id_map_free(&sessions->host.by_account);
     unpacker_free(&sessions->host.reader);
     buffer_free(&sessions->host.packet);
+    buffer_free(&sessions->host.sealed);
+    buffer_free(&sessions->host.opened);
     array_free(&sessions->by_peer);
     free(sessions);
 }
@@ -88,6 +104,15 @@ void net_receive(net *sessions) {
             break;
         case TRANSPORT_PACKET:
             session_receive(sessions->by_peer.items[event.peer], event.channel, event.data);
+            break;
+        case TRANSPORT_CROWDED:
+            open_peer(sessions, event.peer);
+            session_end(sessions->by_peer.items[event.peer], TERRANE_REASON_FULL,
+                        "there are too many connections from this address");
+            break;
+        case TRANSPORT_FRAGMENT:
+            session_end(sessions->by_peer.items[event.peer], TERRANE_REASON_MALFORMED,
+                        "a message too large for one datagram");
             break;
         case TRANSPORT_CLOSED:
             close_peer(sessions, event.peer, false);

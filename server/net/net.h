@@ -2,13 +2,13 @@
 #ifndef NET_H
 #define NET_H
 
-#include "player.h"
+#include "gate.h"
 #include "transport.h"
 
 #define NET_MAX_PLAYERS 4000
 
 /* A client that passes one of these is dropped, and told why. */
-#define NET_HELLO_TICKS (10 * TERRANE_TICK_HZ) /* From connecting to its hello. */
+#define NET_HELLO_TICKS (10 * TERRANE_TICK_HZ) /* From connecting to its hello, and its proof if it has a token. */
 #define NET_PACKETS_PER_TICK 64                /* On average. */
 #define NET_PACKET_BURST (NET_PACKETS_PER_TICK * TERRANE_TICK_HZ)
 #define NET_MAX_QUEUED_BYTES (4 << 20) /* Unacknowledged. The fullest cell fits. */
@@ -21,10 +21,15 @@ typedef struct {
     transport packets;
     uint32_t max_players;
     bool all_movers;
+    const key_ring *keys; /* Copied. NULL lets guests in. */
+    gate_host system;
 } net_def;
 
 net *net_create(const net_def *def);
 void net_destroy(net *sessions); /* Accepts NULL. Ends every session. Every disk read must be done. */
+
+/* For a server that has keys. Nobody is disconnected, and all get tickets under the new first key. */
+void net_set_keys(net *sessions, const key_ring *keys);
 
 void net_receive(net *sessions);          /* Takes all that the transport has. Call it every few milliseconds. */
 void net_send_tick(net *sessions);        /* Between world_begin_tick and world_end_tick. */

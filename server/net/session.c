@@ -3,21 +3,34 @@
 #include <assert.h>
 #include <string.h>
 
-#include "account.h"
+#include "access/cipher.h"
 #include "log.h"
 
 static_assert(WIRE_VIEW_TIME_ONE == TICK_TIME_ONE, "view times are passed on as they come");
 
+#define TICKET_SPREAD_TICKS TERRANE_TICK_HZ /* So that a change of keys does not cost one tick all the new tickets. */
+
+typedef enum {
+    STAGE_HELLO,   /* Awaited, as is the next. */
+    STAGE_PROOF,   /* Guests skip it. */
+    STAGE_RECORD,  /* What is stored about the account is being read. */
+    STAGE_JOINING, /* It was let in. */
+    STAGE_JOINED,
+    STAGE_PLAYING, /* It has been sent the welcome. */
+} session_stage;
+
 struct session {
     session_host *host;
     transport_peer peer;
-    char account[ACCOUNT_MAX_BYTES + 1]; /* Empty until its hello is accepted. */
-    player *who;                         /* From the hello until the world or the client ends the login. */
-    viewer *sight;                       /* From the hello on. */
-    bool joined;
-    bool playing; /* It has been sent the welcome. */
-    uint32_t silent_ticks, packet_allowance;
-    uint64_t reliable_bytes; /* Sent so far. */
+    session_stage stage;
+    wire_hello hello;
+    token_claim claim; /* From its hello. */
+    cipher *keys;      /* From the challenge on. A guest has none. */
+    bool is_deaf;      /* It could not read a refusal. */
+    player *who;       /* From when it is let in until the world or the client ends the login. */
+    viewer *sight;     /* From when it is let in. */
+    uint32_t silent_ticks, packet_allowance, ticks_to_ticket;
+    uint64_t reliable_bytes; /* Sent so far, as sealed. */
     terrane_reason ending;
     char *ending_text;
 };
@@ -42,9 +55,17 @@ bool session_is_over(const session *client) {
 
 /* Sending */
 
-static void transmit(const session *client, wire_channel channel, slice packet) {
-    const transport *packets = &client->host->def.packets;
-    packets->send(packets->context, client->peer, (uint8_t)channel, packet);
+static void transmit(session *client, wire_channel channel, slice packet) {
+    session_host *host = client->host;
+    if (client->keys) {
+        if (!cipher_seal(client->keys, channel, packet, &host->sealed)) {
+            session_end(client, TERRANE_REASON_SLOW, "this connection's keys are used up");
+            return;
+        }
+        packet = buffer_slice(&host->sealed);
+    }
+    client->reliable_bytes += channel == WIRE_MOVEMENT ? 0 : packet.size;
+    host->def.packets.send(host->def.packets.context, client->peer, (uint8_t)channel, packet);
 }
 
 static size_t unacknowledged(void *context) {
@@ -71,18 +92,36 @@ static void send_bounded(void *context, wire_channel channel, slice packet) {
         session_end(client, TERRANE_REASON_SLOW, "too much is waiting for this client to acknowledge it");
     }
     if (!session_is_over(client)) {
-        client->reliable_bytes += channel == WIRE_MOVEMENT ? 0 : packet.size;
         transmit(client, channel, packet);
+    }
+}
+
+static void send_ticket(session *client) {
+    session_host *host = client->host;
+    const token ticket = gate_issue_ticket(&host->door, &client->claim);
+    host->packet.size = 0;
+    wire_encode_ticket(&host->packet, &ticket);
+    send_bounded(client, WIRE_CONTROL, buffer_slice(&host->packet));
+    client->ticks_to_ticket = GATE_TICKET_RENEWAL_TICKS;
+}
+
+void session_renew_ticket(session *client) {
+    if (client->ticks_to_ticket > 0) {
+        client->ticks_to_ticket = 1 + client->peer % TICKET_SPREAD_TICKS;
     }
 }
 
 /* What the world says */
 
+/* The join is durable, and so is the use of the token. The ticket goes first, so that whoever plays has one. */
 static void joined(void *context, bool resumed) {
     session *client = context;
-    client->joined = true;
+    client->stage = STAGE_JOINED;
+    if (client->keys) {
+        send_ticket(client);
+    }
     stream_start_viewer(client->sight, client->who, resumed);
-    log_info("%s joined", client->account);
+    log_info("%s joined", client->claim.account);
 }
 
 /* It follows the tick that committed the action, and so the messages that show its effect. */
@@ -95,48 +134,86 @@ static void replied(void *context, uint32_t request, bool ok, terrane_value resu
 }
 
 static void ended(void *context, player_ending ending, const char *reason) {
+    static const terrane_reason reasons[] = {[PLAYER_REFUSED] = TERRANE_REASON_ERROR,
+                                             [PLAYER_REPLACED] = TERRANE_REASON_REPLACED,
+                                             [PLAYER_KICKED] = TERRANE_REASON_KICKED,
+                                             [PLAYER_BANNED] = TERRANE_REASON_BANNED,
+                                             [PLAYER_FLOODING] = TERRANE_REASON_FLOODING};
     session *client = context;
     client->who = NULL;
-    session_end(client, ending == PLAYER_REPLACED ? TERRANE_REASON_REPLACED : TERRANE_REASON_ERROR, reason);
+    session_end(client, reasons[ending], reason);
 }
 
-/* What the client says */
+/* Logging in */
 
-static void take_hello(session *client, const wire_hello *hello) {
+static void let_in(session *client) {
     session_host *host = client->host;
-    problem why;
-    if (hello->version != TERRANE_PROTOCOL_VERSION) {
-        problem_set(&why, "the server speaks version %d of the protocol, and the client version %u",
-                    TERRANE_PROTOCOL_VERSION, hello->version);
-        session_end(client, TERRANE_REASON_VERSION, why.text);
-        return;
-    }
-    const char *fault = account_name_fault(hello->account);
-    if (fault) {
-        session_end(client, TERRANE_REASON_BAD_NAME, fault);
-        return;
-    }
-    const terrane_id id = id_player(hello->account);
-    if (host->by_account.count >= host->def.max_players && !id_map_get(&host->by_account, id)) {
-        problem_set(&why, "the server is full: its limit of players is %u", host->def.max_players);
-        session_end(client, TERRANE_REASON_FULL, why.text);
-        return;
-    }
-    memcpy(client->account, hello->account, sizeof(client->account));
-    viewer_def def = {.player_id = id,
-                      .without_terrain = hello->without_terrain,
-                      .caches = hello->caches,
+    viewer_def def = {.player_id = id_player(client->claim.account),
+                      .without_terrain = client->hello.without_terrain,
+                      .caches = client->hello.caches,
                       .out = {.context = client,
                               .send = send_bounded,
                               .unacknowledged = unacknowledged,
                               .acknowledged = acknowledged,
                               .round_trip_ms = round_trip_ms}};
-    memcpy(def.radius_m, hello->radius_m, sizeof(def.radius_m));
+    memcpy(def.radius_m, client->hello.radius_m, sizeof(def.radius_m));
+    client->stage = STAGE_JOINING;
     client->sight = stream_add_viewer(host->sights, &def);
-    id_map_put(&host->by_account, id, client);
+    id_map_put(&host->by_account, def.player_id, client);
     const player_listener listener = {.context = client, .joined = joined, .replied = replied, .ended = ended};
-    client->who = player_join(host->def.w, hello->account, hello->instance, listener);
+    client->who = player_join(host->def.w, client->claim.account, client->hello.instance, listener);
 }
+
+/* A token is used up, and an earlier login replaced, only when nothing here stands in the way. */
+static void take_record(void *context, access_entry *entry) {
+    session *client = context;
+    session_host *host = client->host;
+    problem why;
+    const terrane_reason refusal = gate_judge(host->def.w, entry, &client->claim, &why);
+    if (refusal != TERRANE_REASON_NONE) {
+        session_end(client, refusal, why.text);
+    } else if (host->by_account.count >= host->def.max_players &&
+               !id_map_get(&host->by_account, id_player(client->claim.account))) {
+        problem_set(&why, "the server is full: its limit of players is %u", host->def.max_players);
+        session_end(client, TERRANE_REASON_FULL, why.text);
+    } else if (!session_is_over(client)) {
+        gate_admit(&host->door, entry, &client->claim);
+        let_in(client);
+    }
+}
+
+static void read_record(session *client) {
+    client->stage = STAGE_RECORD;
+    access_visit(client->host->def.w, client->claim.account, take_record, client);
+}
+
+static void challenge(session *client, slice hello) {
+    session_host *host = client->host;
+    uint8_t nonce[WIRE_NONCE_BYTES];
+    gate_random(&host->door, nonce, sizeof(nonce));
+    host->packet.size = 0;
+    wire_encode_challenge(&host->packet, nonce);
+    transmit(client, WIRE_CONTROL, buffer_slice(&host->packet));
+    client->keys = cipher_create(CIPHER_SERVER, client->claim.secret, nonce, hello);
+    client->stage = STAGE_PROOF;
+}
+
+static void take_hello(session *client, const wire_hello *hello, slice packet) {
+    problem why;
+    const terrane_reason refusal = gate_read_hello(&client->host->door, hello, &client->claim, &why);
+    if (refusal != TERRANE_REASON_NONE) {
+        session_end(client, refusal, why.text);
+        return;
+    }
+    client->hello = *hello;
+    if (hello->voucher.size > 0) {
+        challenge(client, packet);
+    } else {
+        read_record(client);
+    }
+}
+
+/* What the client says */
 
 static void take_move(session *client, const wire_move *move) {
     for (uint32_t i = 0; i < move->count; i++) {
@@ -152,7 +229,7 @@ static void take_act(session *client, const wire_act *act) {
                                  .arguments = act->arguments,
                                  .view_time = act->view_time};
     if (!player_act(client->who, act->request, &action)) {
-        session_end(client, TERRANE_REASON_MALFORMED, "too many actions are waiting for their replies");
+        session_end(client, TERRANE_REASON_FLOODING, "too many actions are waiting for their replies");
     }
 }
 
@@ -168,9 +245,27 @@ static const char *misplaced(const session *client, uint8_t channel, wire_type t
         return "a message came on the wrong channel";
     }
     if (type == WIRE_HELLO) {
-        return client->who ? "a second hello" : NULL;
+        return client->stage == STAGE_HELLO ? NULL : "a second hello";
     }
-    return client->playing ? NULL : "a move or an action came before the login was complete";
+    if (type == WIRE_PROOF) {
+        return client->stage == STAGE_PROOF ? NULL : "a proof that was not asked for";
+    }
+    return client->stage == STAGE_PLAYING ? NULL : "a move or an action came before the login was complete";
+}
+
+/* Movement may be lost or repeated anyway. Any other false packet has taken the place of a true one. */
+static bool open_packet(session *client, uint8_t channel, slice *packet) {
+    if (cipher_open(client->keys, (wire_channel)channel, *packet, &client->host->opened)) {
+        *packet = buffer_slice(&client->host->opened);
+        return true;
+    }
+    if (client->stage == STAGE_PROOF) {
+        client->is_deaf = true;
+        session_end(client, TERRANE_REASON_TOKEN, "the client does not hold its token's secret");
+    } else if (channel != WIRE_MOVEMENT) {
+        session_end(client, TERRANE_REASON_TAMPERED, "a message was changed on its way to the server");
+    }
+    return false;
 }
 
 void session_receive(session *client, uint8_t channel, slice packet) {
@@ -178,10 +273,13 @@ void session_receive(session *client, uint8_t channel, slice packet) {
         return;
     }
     if (client->packet_allowance == 0) {
-        session_end(client, TERRANE_REASON_MALFORMED, "the client sends too many packets");
+        session_end(client, TERRANE_REASON_FLOODING, "the client sends too many packets");
         return;
     }
     client->packet_allowance--;
+    if (client->keys && !open_packet(client, channel, &packet)) {
+        return;
+    }
 
     wire_client_message message;
     const char *fault = NULL;
@@ -193,7 +291,9 @@ void session_receive(session *client, uint8_t channel, slice packet) {
     if (fault) {
         session_end(client, TERRANE_REASON_MALFORMED, fault);
     } else if (message.type == WIRE_HELLO) {
-        take_hello(client, &message.as.hello);
+        take_hello(client, &message.as.hello, packet);
+    } else if (message.type == WIRE_PROOF) {
+        read_record(client);
     } else if (message.type == WIRE_MOVE) {
         take_move(client, &message.as.move);
     } else if (message.type == WIRE_WANT) {
@@ -205,13 +305,18 @@ void session_receive(session *client, uint8_t channel, slice packet) {
 }
 
 void session_finish_tick(session *client) {
-    client->playing = client->joined;
+    if (client->stage == STAGE_JOINED) {
+        client->stage = STAGE_PLAYING;
+    }
+    if (client->ticks_to_ticket > 0 && --client->ticks_to_ticket == 0) {
+        send_ticket(client);
+    }
     client->packet_allowance += NET_PACKETS_PER_TICK;
     if (client->packet_allowance > NET_PACKET_BURST) {
         client->packet_allowance = NET_PACKET_BURST;
     }
-    if (!client->who && ++client->silent_ticks >= NET_HELLO_TICKS) {
-        session_end(client, TERRANE_REASON_SLOW, "no hello came in time");
+    if (client->stage < STAGE_RECORD && ++client->silent_ticks >= NET_HELLO_TICKS) {
+        session_end(client, TERRANE_REASON_SLOW, client->keys ? "no proof came in time" : "no hello came in time");
     }
 }
 
@@ -219,18 +324,23 @@ static void refuse(session *client) {
     session_host *host = client->host;
     host->packet.size = 0;
     wire_encode_refuse(&host->packet, &(wire_refuse){.reason = client->ending, .text = client->ending_text});
-    transmit(client, WIRE_CONTROL, buffer_slice(&host->packet));
+    if (!client->is_deaf) {
+        transmit(client, WIRE_CONTROL, buffer_slice(&host->packet));
+    }
     host->def.packets.close(host->def.packets.context, client->peer, (uint32_t)client->ending);
 }
 
 void session_close(session *client, bool connected) {
     session_host *host = client->host;
     assert(!connected || session_is_over(client));
-    const char *account = client->account;
+    const char *account = client->claim.account;
     if (session_is_over(client)) {
-        log_info("%s was disconnected: %s", *account ? account : "a client", client->ending_text);
-    } else if (client->joined) {
+        log_info("%s was disconnected: %s", client->stage >= STAGE_RECORD ? account : "a client", client->ending_text);
+    } else if (client->stage >= STAGE_JOINED) {
         log_info("%s left", account);
+    }
+    if (client->stage == STAGE_RECORD) {
+        access_cancel(host->def.w, account, client);
     }
     if (client->sight) {
         stream_remove_viewer(host->sights, client->sight);
@@ -244,6 +354,7 @@ void session_close(session *client, bool connected) {
     if (connected) {
         refuse(client);
     }
+    cipher_destroy(client->keys);
     free(client->ending_text);
     free(client);
 }

@@ -9,17 +9,19 @@
 /* What all sessions share. */
 typedef struct {
     net_def def;
+    gate door;
     stream *sights;
-    id_map by_account; /* The sessions that have said hello and not ended, by player id. */
+    id_map by_account; /* The sessions that have been let in and not ended, by player id. */
     unpacker reader;
-    buffer packet;
+    buffer packet, sealed, opened;
 } session_host;
 
 typedef struct session session;
 
 session *session_open(session_host *host, transport_peer peer);
 void session_receive(session *client, uint8_t channel, slice packet);
-void session_finish_tick(session *client); /* After the stream has sent the tick's changes. */
+void session_finish_tick(session *client);  /* After the stream has sent the tick's changes. */
+void session_renew_ticket(session *client); /* Within a second. */
 
 /* Only marks it as over, so the world and the stream may be in the middle of anything. The first reason stands. */
 void session_end(session *client, terrane_reason reason, const char *text);

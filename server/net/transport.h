@@ -9,7 +9,13 @@
 /* One connection, below TRANSPORT_MAX_PEERS. Its number may be used again once it has closed, from either end. */
 typedef uint32_t transport_peer;
 
-typedef enum { TRANSPORT_CONNECTED, TRANSPORT_PACKET, TRANSPORT_CLOSED } transport_event_type;
+typedef enum {
+    TRANSPORT_CONNECTED,
+    TRANSPORT_PACKET,
+    TRANSPORT_FRAGMENT, /* A piece of a packet too large for one datagram. It was thrown away. */
+    TRANSPORT_CROWDED,  /* As TRANSPORT_CONNECTED, but its address has too many connections. */
+    TRANSPORT_CLOSED,
+} transport_event_type;
 
 typedef struct {
     transport_event_type type;

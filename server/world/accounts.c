@@ -135,7 +135,7 @@ void player_leave(player *who) {
     player_release(who);
 }
 
-static void end_login(player *who, player_ending ending, const char *reason) {
+void accounts_end_login(player *who, player_ending ending, const char *reason) {
     const player_listener listener = who->listener;
     player_leave(who);
     listener.ended(listener.context, ending, reason);
@@ -208,7 +208,7 @@ static bool join_ran(command *self, const char *refusal) {
 
 static void join_done(command *self, const char *refusal) {
     if (refusal != NULL) {
-        end_login(self->who, PLAYER_REFUSED, refusal);
+        accounts_end_login(self->who, PLAYER_REFUSED, refusal);
         return;
     }
     self->who->joined = true;
@@ -219,7 +219,7 @@ player *player_join(world *w, const char *name, uint32_t instance, player_listen
     assert(strlen(name) > 0 && strlen(name) <= ACCOUNT_MAX_BYTES);
     account *of = open_account(w, id_player(name));
     if (of->login != NULL) {
-        end_login(of->login, PLAYER_REPLACED, "this account has logged in somewhere else");
+        accounts_end_login(of->login, PLAYER_REPLACED, "this account has logged in somewhere else");
     }
     player *who = memory_zeroed(1, sizeof *who);
     who->of = of;

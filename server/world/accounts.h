@@ -73,6 +73,8 @@ struct account {
 /* Copies the command. `who` has a login. */
 command *accounts_queue(player *who, const command *def);
 
+void accounts_end_login(player *who, player_ending ending, const char *reason); /* And tells its listener. */
+
 /* areas.c */
 void areas_update(player *who, cell *const around[9]);
 void areas_exit_all(player *who);

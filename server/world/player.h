@@ -10,7 +10,7 @@
 
 typedef struct player player;
 
-typedef enum { PLAYER_REFUSED, PLAYER_REPLACED } player_ending;
+typedef enum { PLAYER_REFUSED, PLAYER_REPLACED, PLAYER_KICKED, PLAYER_BANNED, PLAYER_FLOODING } player_ending;
 
 /* Called from the world's own functions, never from inside the player_ functions of the same player. */
 typedef struct {

@@ -54,6 +54,7 @@ void world_destroy(world *w) {
     refuse_advances(w);
     jobs_abandon(w);
     accounts_free(w);
+    access_free(w);
     timers_free(w);
     sweep_destroy(w->sweep);
     reindex_free(w);
@@ -158,6 +159,7 @@ void world_end_tick(world *w) {
     horizon_forget_changes(w);
     questions_prune(w);
     loading_evict(w);
+    access_evict(w);
 }
 
 void world_stop(world *w) {
@@ -216,6 +218,10 @@ void world_loaded_columns(const world *w, column_list *out) {
             array_push(out, cell_key_corner(each->key));
         }
     }
+}
+
+const char *world_disk_failure(const world *w) {
+    return ledger_failure(&w->book);
 }
 
 world_stats world_get_stats(const world *w) {

@@ -103,6 +103,7 @@ typedef struct {
 } world_stats;
 
 world_stats world_get_stats(const world *w);
+const char *world_disk_failure(const world *w); /* That one of them, without the counting. */
 
 typedef ARRAY(terrane_column) column_list;
 void world_loaded_columns(const world *w, column_list *out);

@@ -42,6 +42,7 @@ struct world {
     ARRAY(horizon_change) horizon_changes;
     ARRAY(ground_change) ground_changes;
     id_map accounts; /* By player id: those that have a login or unfinished commands. */
+    id_map access;   /* Likewise: the records of access.h that are being read or stored. */
 
     job_table jobs;
     job_array askers;                      /* The jobs that have questions. */
@@ -111,6 +112,10 @@ void travellers_follow(world *w, object *thing);
 void travellers_watch(world *w, terrane_column column, bool watched);
 void travellers_wake(world *w, terrane_column column); /* The column may have become one that they can stand in. */
 void travellers_tick(world *w);
+
+/* access.c */
+void access_evict(world *w);
+void access_free(world *w);
 
 /* accounts.c and inputs.c */
 bool accounts_recover(world *w, problem *why); /* Gives a leave to those whom a crash left online. */

@@ -2,6 +2,7 @@
 #include <enet/enet.h>
 #include <time.h>
 
+#include "access/cipher.h"
 #include "enet_transport.h"
 #include "support/memory.h"
 #include "testing.h"
@@ -17,7 +18,7 @@ typedef struct {
 
     /* What each end has seen. */
     transport_peer peer;
-    int connects, closes, packets_to_server, packets_to_client;
+    int connects, crowded, fragments, closes, packets_to_server, packets_to_client;
     buffer last_to_server, last_to_client;
     bool client_closed;
     uint32_t close_code;
@@ -40,6 +41,8 @@ static void serve(pair *both) {
     for (transport_event event; both->packets.receive(both->packets.context, &event);) {
         both->peer = event.peer;
         both->connects += event.type == TRANSPORT_CONNECTED;
+        both->crowded += event.type == TRANSPORT_CROWDED;
+        both->fragments += event.type == TRANSPORT_FRAGMENT;
         both->closes += event.type == TRANSPORT_CLOSED;
         if (event.type == TRANSPORT_PACKET) {
             both->packets_to_server++;
@@ -74,10 +77,10 @@ static ENetAddress address_of(const pair *both) {
     return address;
 }
 
-static int connect_pair(void **state) {
-    pair *both = *state = memory_zeroed(1, sizeof(*both));
+static pair *open_pair(uint32_t max_per_address, uint32_t timeout_ms) {
+    pair *both = memory_zeroed(1, sizeof(*both));
     problem why;
-    both->udp = enet_transport_open("127.0.0.1", 0, 5, &why);
+    both->udp = enet_transport_open(&(enet_transport_def){"127.0.0.1", 0, 5, max_per_address, timeout_ms}, &why);
     assert_non_null(both->udp);
     both->packets = enet_transport_interface(both->udp);
     both->host = enet_host_create(NULL, 1, WIRE_CHANNELS, 0, 0);
@@ -85,6 +88,11 @@ static int connect_pair(void **state) {
     const ENetAddress address = address_of(both);
     both->server = enet_host_connect(both->host, &address, WIRE_CHANNELS, 0);
     AWAIT(both, both->connects == 1);
+    return both;
+}
+
+static int connect_pair(void **state) {
+    *state = open_pair(0, 30000);
     return 0;
 }
 
@@ -120,7 +128,8 @@ static void a_large_message_crosses_in_small_datagrams_and_counts_until_acknowle
     AWAIT(both, both->packets_to_client == 1 && unacknowledged(both, WIRE_TERRAIN) == 0);
     assert_true(slice_equal(buffer_slice(&both->last_to_client), buffer_slice(&tile)));
 
-    both->packets.send(both->packets.context, both->peer, WIRE_MOVEMENT, (slice){tile.data, WIRE_MAX_SNAPSHOT_BYTES});
+    both->packets.send(both->packets.context, both->peer, WIRE_MOVEMENT,
+                       (slice){tile.data, WIRE_MAX_SNAPSHOT_BYTES + CIPHER_OVERHEAD_BYTES});
     AWAIT(both, both->packets_to_client == 2);
     assert_in_range(largest_datagram, WIRE_MAX_SNAPSHOT_BYTES, 1200 - 28); /* Less the IP and UDP headers. */
     buffer_free(&tile);
@@ -131,10 +140,11 @@ static void a_clients_fragments_are_not_taken(void **state) {
     static const uint8_t large[5000];
     client_sends(both, WIRE_TERRAIN, (slice){large, sizeof(large)});
     enet_host_flush(both->host);
-    client_sends(both, WIRE_CONTROL, (slice){large, WIRE_MAX_CLIENT_BYTES});
+    client_sends(both, WIRE_CONTROL, (slice){large, WIRE_MAX_CLIENT_BYTES + CIPHER_OVERHEAD_BYTES});
     AWAIT(both, both->packets_to_server > 0);
+    assert_true(both->fragments > 0);
     assert_int_equal(both->packets_to_server, 1);
-    assert_int_equal(both->last_to_server.size, WIRE_MAX_CLIENT_BYTES);
+    assert_int_equal(both->last_to_server.size, WIRE_MAX_CLIENT_BYTES + CIPHER_OVERHEAD_BYTES);
 }
 
 static void a_close_delivers_the_last_message_and_then_its_code(void **state) {
@@ -195,6 +205,35 @@ static void half_open_connections_take_at_most_half_of_the_slots(void **state) {
     enet_host_destroy(callers);
 }
 
+static void an_address_keeps_its_limit_of_connections_and_a_few_more_hear_why(void **state) {
+    pair *both = *state = open_pair(3, 30000);
+    const ENetAddress address = address_of(both);
+    ENetHost *callers = enet_host_create(NULL, 30, WIRE_CHANNELS, 0, 0);
+    for (int i = 0; i < 30; i++) {
+        enet_host_connect(callers, &address, WIRE_CHANNELS, 0);
+    }
+    for (int quiet = 0; quiet < 20; quiet++) {
+        ENetEvent event;
+        quiet = enet_host_service(callers, &event, 5) > 0 ? 0 : quiet;
+        serve(both);
+    }
+    assert_int_equal(both->connects, 3);
+    assert_int_equal(both->crowded, 8);
+    enet_host_destroy(callers);
+}
+
+static void a_silent_client_is_closed_after_the_timeout_that_was_set(void **state) {
+    pair *both = *state = open_pair(0, 300);
+    const enet_uint32 since_ms = enet_time_get();
+    both->packets.send(both->packets.context, both->peer, WIRE_CONTROL, (slice){(const uint8_t *)"hey", 3});
+    while (both->closes == 0 && enet_time_get() - since_ms < PATIENCE_MS) {
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+        serve(both);
+    }
+    assert_int_equal(both->closes, 1);
+    assert_true(enet_time_get() - since_ms >= 300);
+}
+
 static void enet_runs_on_the_monotonic_clock(void **state) {
     const pair *both = *state;
     struct timespec now;
@@ -206,7 +245,8 @@ static void enet_runs_on_the_monotonic_clock(void **state) {
 static void a_port_in_use_is_one_clear_line(void **state) {
     const pair *both = *state;
     problem why, expected;
-    assert_null(enet_transport_open("127.0.0.1", enet_transport_port(both->udp), 5, &why));
+    assert_null(enet_transport_open(
+        &(enet_transport_def){"127.0.0.1", enet_transport_port(both->udp), 5, .timeout_ms = 30000}, &why));
     problem_set(&expected, "cannot listen on 127.0.0.1:%u: the port is in use", enet_transport_port(both->udp));
     testing_assert_contains(why.text, expected.text);
 }
@@ -221,6 +261,8 @@ int main(void) {
         PAIR_TEST(a_clients_goodbye_is_reported),
         PAIR_TEST(stray_datagrams_disturb_nobody),
         PAIR_TEST(half_open_connections_take_at_most_half_of_the_slots),
+        cmocka_unit_test_teardown(an_address_keeps_its_limit_of_connections_and_a_few_more_hear_why, free_pair),
+        cmocka_unit_test_teardown(a_silent_client_is_closed_after_the_timeout_that_was_set, free_pair),
         PAIR_TEST(enet_runs_on_the_monotonic_clock),
         PAIR_TEST(a_port_in_use_is_one_clear_line),
     };

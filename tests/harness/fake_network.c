@@ -4,6 +4,7 @@
 #include <sys/queue.h>
 #include <xxhash.h>
 
+#include "access/cipher.h"
 #include "support/memory.h"
 #include "testing.h"
 
@@ -231,7 +232,8 @@ static void server_send(void *context, transport_peer peer, uint8_t channel, sli
     if (over->line->tap) {
         over->line->tap(over->line->tap_context, (wire_channel)channel, data);
     }
-    assert(data.size <= (channel == WIRE_MOVEMENT ? WIRE_MAX_SNAPSHOT_BYTES : WIRE_MAX_SERVER_BYTES));
+    assert(data.size <=
+           CIPHER_OVERHEAD_BYTES + (channel == WIRE_MOVEMENT ? WIRE_MAX_SNAPSHOT_BYTES : WIRE_MAX_SERVER_BYTES));
     over->unacknowledged[channel] += channel == WIRE_MOVEMENT ? 0 : data.size;
     post_packet(over, TO_CLIENT, (wire_channel)channel, data);
 }
@@ -313,7 +315,8 @@ static bool client_receive(void *context, link_event *event_out) {
             line->current = NULL;
         }
         over->unacknowledged[item->channel] -= item->channel == WIRE_MOVEMENT ? 0 : item->data.size;
-        *event_out = (link_event){.type = item->type, .packet = buffer_slice(&item->data), .code = item->code};
+        *event_out = (link_event){
+            .type = item->type, .packet = buffer_slice(&item->data), .code = item->code, .channel = item->channel};
         return true;
     }
     return false;
@@ -325,6 +328,16 @@ static void client_disconnect(void *context) {
         post_signal(line->current, TO_SERVER, LINK_CLOSED);
         line->current = NULL;
     }
+}
+
+void fake_network_random(fake_network *network, uint8_t *out, size_t size) {
+    for (size_t i = 0; i < size; i++) {
+        out[i] = (uint8_t)testing_next(&network->random);
+    }
+}
+
+static void client_random(void *context, uint8_t *out, size_t size) {
+    fake_network_random(((fake_line *)context)->network, out, size);
 }
 
 fake_line *fake_network_add_line(fake_network *network) {
@@ -340,7 +353,8 @@ client_link fake_line_link(fake_line *line) {
                          .connect = client_connect,
                          .send = client_send,
                          .receive = client_receive,
-                         .disconnect = client_disconnect};
+                         .disconnect = client_disconnect,
+                         .random = client_random};
 }
 
 void fake_line_set_faults(fake_line *line, fake_line_faults faults) {

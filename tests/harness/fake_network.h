@@ -24,6 +24,7 @@ void fake_network_set_time(fake_network *network, int64_t now_us);
 transport fake_network_transport(fake_network *network);
 void fake_network_crash(fake_network *network);            /* Every connection ends, and only the clients are told. */
 uint64_t fake_network_digest(const fake_network *network); /* Of all that was ever sent, and when. */
+void fake_network_random(fake_network *network, uint8_t *out, size_t size); /* Seeded, for nonces and secrets. */
 
 fake_line *fake_network_add_line(fake_network *network);
 client_link fake_line_link(fake_line *line);
@@ -33,7 +34,7 @@ void fake_line_cut(fake_line *line); /* What is on its way is lost, and both end
 /* What the server has sent, and the client has not taken yet. */
 size_t fake_line_unacknowledged(const fake_line *line);
 
-/* Sees each packet for this client as the server sends it. */
+/* Sees each packet for this client as the server sends it: sealed, unless the client is a guest. */
 typedef void fake_line_tap(void *context, wire_channel channel, slice packet);
 void fake_line_set_tap(fake_line *line, fake_line_tap *tap, void *context);
 

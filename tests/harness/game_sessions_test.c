@@ -223,13 +223,13 @@ static void a_client_that_floods_is_dropped(void **state) {
         raw.link.send(raw.link.context, WIRE_MOVEMENT, buffer_slice(&packet));
     }
     buffer_free(&packet);
-    expect_refusal(rig, &raw, TERRANE_REASON_MALFORMED, "too many packets");
+    expect_refusal(rig, &raw, TERRANE_REASON_FLOODING, "too many packets");
 
     raw_play(rig, &raw, "bob");
     for (uint32_t request = 1; request <= PLAYER_MAX_REQUESTS + 1; request++) {
         raw_send_act(&raw, request, "earn");
     }
-    expect_refusal(rig, &raw, TERRANE_REASON_MALFORMED, "too many actions");
+    expect_refusal(rig, &raw, TERRANE_REASON_FLOODING, "too many actions");
     assert_undisturbed(rig, ann);
 }
 

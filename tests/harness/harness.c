@@ -7,6 +7,7 @@
 #include "log.h"
 
 #define STEP_US (TERRANE_TICK_US / HARNESS_STEPS_PER_TICK)
+#define WALL_START_MS INT64_C(1800000000000)
 #define PATIENCE_STEPS (60 * TERRANE_TICK_HZ * HARNESS_STEPS_PER_TICK)
 
 struct harness {
@@ -17,7 +18,8 @@ struct harness {
     fake_disk *storage;
     fake_network *network;
     game *server;
-    int64_t steps;
+    testing_path key_folder, key_file;
+    int64_t steps, wall_shift_ms;
     uint32_t instances;
     ARRAY(harness_client *) clients;
     json_t *admin_reply;
@@ -47,6 +49,35 @@ static void copy_default_world(const testing_path *folder) {
     }
 }
 
+int64_t harness_wall_ms(const harness *rig) {
+    return WALL_START_MS + rig->steps * STEP_US / 1000 + rig->wall_shift_ms;
+}
+
+void harness_move_wall_clock(harness *rig, int64_t by_ms) {
+    rig->wall_shift_ms += by_ms;
+}
+
+static int64_t read_wall_clock(void *context) {
+    return harness_wall_ms(context);
+}
+
+static void fill_randomly(void *context, uint8_t *out, size_t size) {
+    fake_network_random(((harness *)context)->network, out, size);
+}
+
+void harness_write_key_file(harness *rig, const char *text) {
+    rig->key_file = testing_join(&rig->key_folder, "token.key");
+    testing_write_file(&rig->key_folder, "token.key", text);
+}
+
+token harness_token(harness *rig, const char *key, const char *account, int64_t lifetime_s) {
+    token_claim claim = {.type = TOKEN_LOGIN, .expires_ms = harness_wall_ms(rig) + lifetime_s * 1000};
+    snprintf(claim.account, sizeof(claim.account), "%s", account);
+    fill_randomly(rig, claim.id, sizeof(claim.id));
+    fill_randomly(rig, claim.secret, sizeof(claim.secret));
+    return token_seal(key, &claim);
+}
+
 harness *harness_create(harness_def def) {
     log_redirect(show_trouble, NULL);
     harness *rig = memory_zeroed(1, sizeof(*rig));
@@ -66,6 +97,10 @@ harness *harness_create(harness_def def) {
     assert_no_mistake(&mistakes);
     rig->storage = fake_disk_create(def.seed);
     rig->network = fake_network_create(~def.seed);
+    if (def.tokens) {
+        rig->key_folder = testing_make_folder();
+        harness_write_key_file(rig, HARNESS_KEY);
+    }
     harness_start(rig);
     return rig;
 }
@@ -90,7 +125,9 @@ void harness_start(harness *rig) {
                           .step_us = world_step_us(rig->def.time_scale),
                           .wall_us = rig->steps * STEP_US,
                           .max_players = rig->def.max_players ? rig->def.max_players : NET_MAX_PLAYERS,
-                          .all_movers = rig->def.all_movers};
+                          .all_movers = rig->def.all_movers,
+                          .key_file = rig->def.tokens ? rig->key_file.text : NULL,
+                          .system = {.context = rig, .wall_ms = read_wall_clock, .random = fill_randomly}};
     problem why;
     rig->server = game_create(&def, &why);
     if (!rig->server) {
@@ -129,6 +166,9 @@ void harness_destroy(harness *rig) {
     content_destroy(rig->base);
     if (rig->def.world_lua) {
         testing_remove_folder(&rig->folder);
+    }
+    if (rig->def.tokens) {
+        testing_remove_folder(&rig->key_folder);
     }
     json_decref(rig->admin_reply);
     array_free(&rig->clients);
@@ -290,6 +330,13 @@ static void note_event(void *context, const char *name, terrane_value data) {
 harness_client *harness_connect_as(harness *rig, terrane_client_def def) {
     harness_client *who = memory_zeroed(1, sizeof(*who));
     who->line = fake_network_add_line(rig->network);
+    token_text text;
+    if (rig->def.tokens && def.account) {
+        const token made = harness_token(rig, HARNESS_KEY, def.account, TOKEN_DEFAULT_LIFETIME_S);
+        text = token_format(&made);
+        def.token = text.text;
+        def.account = NULL;
+    }
     def.callbacks = (terrane_client_callbacks){.context = who,
                                                .object_added = count_object_added,
                                                .object_changed = count_object_changed,

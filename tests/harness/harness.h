@@ -11,6 +11,8 @@
 #define HARNESS_STEPS_PER_TICK 5
 #define HARNESS_TIME_STANDS_STILL (-1) /* As a time scale. */
 
+#define HARNESS_KEY "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
+
 typedef struct harness harness;
 
 typedef struct {
@@ -21,6 +23,7 @@ typedef struct {
     bool all_movers;
     bool extends_default; /* The two texts are further files in a copy of the default world. */
     int time_scale;       /* 0 for 1. */
+    bool tokens; /* The server has HARNESS_KEY, and a client that is given an account logs in by a token for it. */
 } harness_def;
 
 harness *harness_create(harness_def def);
@@ -45,6 +48,12 @@ void harness_stop(harness *rig);  /* As SIGTERM does. */
 void harness_start(harness *rig); /* Again, on the same disk. */
 
 void harness_set_time_scale(harness *rig, int time_scale); /* From the next start on. */
+
+/* Tokens */
+int64_t harness_wall_ms(const harness *rig);
+void harness_move_wall_clock(harness *rig, int64_t by_ms); /* For tokens and tickets. */
+void harness_write_key_file(harness *rig, const char *text);
+token harness_token(harness *rig, const char *key, const char *account, int64_t lifetime_s);
 
 /* Each runs an admin line and waits for its reply, which lasts until the next. The second asserts that it is ok. */
 __attribute__((format(printf, 2, 3))) const json_t *harness_try_admin(harness *rig, const char *format, ...);

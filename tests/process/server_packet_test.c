@@ -87,12 +87,13 @@ static void a_malformed_packet_costs_only_its_sender_the_connection(void **state
     guest ada;
     guest_join(&ada, server, "ada");
     static const uint8_t never_used[] = {0xc1}, huge_array[] = {0xdd, 0xff, 0xff, 0xff, 0xff};
-    static const uint8_t too_long[WIRE_MAX_CLIENT_BYTES + 1];
+    static const uint8_t too_long[WIRE_MAX_CLIENT_BYTES + 1], fragmented[5000];
     const slice packets[] = {
         {never_used, 0},
         {never_used, sizeof(never_used)},
         {huge_array, sizeof(huge_array)},
         {too_long, sizeof(too_long)},
+        {fragmented, sizeof(fragmented)},
     };
     for (size_t i = 0; i < COUNT_OF(packets); i++) {
         expect_dropped_for(packets[i], false, server, &ada);

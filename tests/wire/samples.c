@@ -183,7 +183,7 @@ bool sample_client_message(size_t index, buffer *out) {
     const terrane_value pair[] = {terrane_text("kind"), terrane_text("house")};
     switch (WIRE_HELLO + index) {
     case WIRE_HELLO:
-        wire_encode_hello(out, &(wire_hello){TERRANE_PROTOCOL_VERSION, "ada", 99, {100, 0, 0}, true, true});
+        wire_encode_hello(out, &(wire_hello){TERRANE_PROTOCOL_VERSION, "ada", 99, {100, 0, 0}, true, .caches = true});
         return true;
     case WIRE_MOVE:
         wire_encode_move(out, &(wire_move){5, 3, {{1, -2, 0, 3, false}, {1, -2, 0, 3, false}, {0, 0, 4, 3, true}}});

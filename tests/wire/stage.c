@@ -102,7 +102,7 @@ static bool link_receive(void *context, link_event *event_out) {
         return false;
     }
     const staged_event *next = &s->events.items[s->events_taken++];
-    *event_out = (link_event){next->type, buffer_slice(&next->packet), next->code};
+    *event_out = (link_event){next->type, buffer_slice(&next->packet), next->code, WIRE_CONTROL};
     if (next->type == LINK_CLOSED) {
         link_disconnect(s);
     }
@@ -115,7 +115,7 @@ stage *stage_create(terrane_client_def def) {
     def.callbacks = (terrane_client_callbacks){s,          on_state,      on_added,        on_changed,
                                                on_removed, on_tile_added, on_tile_changed, on_tile_removed,
                                                on_reply,   on_event,      on_teleported,   on_rebased};
-    const client_link network = {s, link_connect, link_send, link_receive, link_disconnect, NULL, NULL};
+    const client_link network = {s, link_connect, link_send, link_receive, link_disconnect, NULL, NULL, NULL};
     assert_int_equal(client_create_on_link(&def, network, 1234, &s->client), TERRANE_OK);
     stage_pass(s, 0);
     return s;

@@ -61,7 +61,8 @@ typedef struct {
 
 typedef struct {
     const char *address;              /* "HOST:PORT". Required; copied. */
-    const char *account;              /* A guest's name. Required; copied. */
+    const char *token;                /* From the game's backend, good for one login. Copied. */
+    const char *account;              /* A guest's name, in place of a token. Copied. */
     uint32_t timeout_ms;              /* Silence after which the connection counts as lost. Default 10,000. */
     uint32_t reconnect_ms;            /* How long to try to get a lost connection back. Default 60,000; 0 for not. */
     uint32_t rebase_radius_m;         /* How far the player strays before the origin follows. Default 2,000. */
@@ -73,7 +74,8 @@ typedef struct {
 
 terrane_client_def terrane_client_def_default(void); /* Start from this, then set what differs. */
 
-/* Resolves the address, which may block. Connecting starts with the first update. */
+/* Resolves the address, which may block. Connecting starts with the first update. INVALID unless exactly one of
+ * `token` and `account` is given, and has the form of one. */
 terrane_status terrane_client_create(const terrane_client_def *def, terrane_client **client_out);
 void terrane_client_destroy(terrane_client *client); /* Says goodbye to the server. Accepts NULL. */
 
@@ -205,7 +207,7 @@ terrane_status terrane_client_restore_cache(terrane_client *client, const void *
 terrane_position terrane_client_origin(const terrane_client *client);
 void terrane_client_local(const terrane_client *client, terrane_position position, float metres_out[3]);
 
-/* Counts since the client was created. Bytes are those of messages, without ENet's and UDP's headers. */
+/* Counts since the client was created. Bytes are those of messages as sealed, without ENet's and UDP's headers. */
 typedef struct {
     uint64_t bytes_sent, bytes_received, messages_sent, messages_received;
     uint64_t ground_bytes, cell_bytes, far_bytes; /* Parts of bytes_received, changes included. */
