@@ -164,7 +164,7 @@ static uint64_t play_at_random(uint64_t seed) {
     }
     for (int i = 0; i < PLAYERS; i++) {
         harness_admin(rig, "speed p%d 70", i);
-        fake_line_set_faults(players[i]->line, (fake_line_faults){40000, 150000, 25, 10});
+        fake_line_set_faults(players[i]->line, (fake_line_faults){40000, 150000, 25, .duplicate_percent = 10});
     }
     fake_disk_set_faults(harness_disk(rig), (fake_disk_faults){.read_delay_percent = 50, .commit_delay_percent = 70});
     testing_random random = {seed};

@@ -26,7 +26,7 @@ typedef struct soak soak;
 
 typedef struct {
     soak *run;
-    char account[16];
+    char account[24];
     terrane_client *client; /* NULL while away. */
     relay path;
     int64_t comes_or_goes_ms, acts_ms;
