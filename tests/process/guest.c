@@ -8,17 +8,26 @@ static void on_reply(void *context, const terrane_reply *reply) {
     }
 }
 
-void guest_connect(guest *visitor, const server_process *server, const char *account) {
+static void connect_as(guest *visitor, const server_process *server, const char *account, const char *issued) {
     *visitor = (guest){0};
     terrane_client_def def = terrane_client_def_default();
     def.address = server->address;
     def.account = account;
+    def.token = issued;
     def.reconnect_ms = 0;
     for (int level = 0; level < TERRANE_LEVELS; level++) {
         def.radius_m[level] = TERRANE_CELL_M; /* The view is not what these tests are about. */
     }
     def.callbacks = (terrane_client_callbacks){.context = visitor, .replied = on_reply};
     assert_int_equal(terrane_client_create(&def, &visitor->client), TERRANE_OK);
+}
+
+void guest_connect(guest *visitor, const server_process *server, const char *account) {
+    connect_as(visitor, server, account, NULL);
+}
+
+void guest_connect_by_token(guest *visitor, const server_process *server, const char *issued) {
+    connect_as(visitor, server, NULL, issued);
 }
 
 void guest_join(guest *visitor, const server_process *server, const char *account) {

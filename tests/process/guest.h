@@ -16,6 +16,7 @@ typedef struct {
 
 void guest_connect(guest *visitor, const server_process *server, const char *account); /* Never reconnects. */
 void guest_join(guest *visitor, const server_process *server, const char *account);    /* And waits until it plays. */
+void guest_connect_by_token(guest *visitor, const server_process *server, const char *issued);
 void guest_leave(guest *visitor);
 
 void guest_update(guest *visitor); /* Waits up to a millisecond for packets. */

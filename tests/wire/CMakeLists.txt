@@ -1,1 +1,1 @@
-terrane_tests(USES terrane_protocol)
+terrane_tests(USES terrane_protocol PkgConfig::jansson)

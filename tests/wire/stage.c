@@ -111,7 +111,7 @@ static bool link_receive(void *context, link_event *event_out) {
 
 stage *stage_create(terrane_client_def def) {
     stage *s = memory_zeroed(1, sizeof *s);
-    def.account = "ada";
+    def.account = def.token == NULL ? "ada" : NULL;
     def.callbacks = (terrane_client_callbacks){s,          on_state,      on_added,        on_changed,
                                                on_removed, on_tile_added, on_tile_changed, on_tile_removed,
                                                on_reply,   on_event,      on_teleported,   on_rebased};
