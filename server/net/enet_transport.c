@@ -31,6 +31,7 @@ struct enet_transport {
     connection *connections;
     ENetPacket *received;
     uint32_t max_per_address, timeout_ms;
+    bool was_dialled; /* Since half-open connections were last given their timeout. */
 };
 
 /* Takes the place of ENet's own, which reads the wall clock: a step of that would disconnect everybody. */
@@ -64,21 +65,30 @@ static size_t limit_of_address(const enet_transport *udp, enet_uint32 address) {
     return ntohl(address) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET ? TRANSPORT_MAX_PEERS : ENET_TRANSPORT_PER_ADDRESS;
 }
 
-/* Half-open connections get a short life, and at most half of the slots. An address gets a few slots more than it may
- * keep, in which to hear why it is refused. */
+/* Half-open connections get at most half of the slots. An address gets a few slots more than it may keep, in which to
+ * hear why it is refused. */
 static bool make_room_to_connect(ENetHost *host) {
+    enet_transport *udp = host->peers[0].data;
     size_t half_open = 0, of_address = 0;
     for (size_t i = 0; i < host->peerCount; i++) {
-        ENetPeer *peer = &host->peers[i];
+        const ENetPeer *peer = &host->peers[i];
         of_address += peer->state != ENET_PEER_STATE_DISCONNECTED && peer->address.host == host->receivedAddress.host;
-        if (peer->state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT) {
-            set_timeout(peer, HALF_OPEN_TIMEOUT_MS);
-            half_open++;
-        }
+        half_open += peer->state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT;
     }
     host->peerCount += host->peerCount < slot_count(host);
+    udp->was_dialled = true;
     return half_open < slot_count(host) / 2 &&
-           of_address < limit_of_address(host->peers[0].data, host->receivedAddress.host) + SPARE_PER_ADDRESS;
+           of_address < limit_of_address(udp, host->receivedAddress.host) + SPARE_PER_ADDRESS;
+}
+
+/* ENet would answer one connect, whose sender may be forged, again and again for half a minute. */
+static void shorten_half_open(enet_transport *udp) {
+    for (size_t i = 0; udp->was_dialled && i < udp->host->peerCount; i++) {
+        if (udp->host->peers[i].state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT) {
+            set_timeout(&udp->host->peers[i], HALF_OPEN_TIMEOUT_MS);
+        }
+    }
+    udp->was_dialled = false;
 }
 
 static bool is_crowded(const enet_transport *udp, const ENetPeer *newcomer) {
@@ -256,6 +266,7 @@ static bool udp_receive(void *context, transport_event *event_out) {
     for (;;) {
         enet_packet_destroy(udp->received);
         udp->received = NULL;
+        shorten_half_open(udp);
         ENetEvent event;
         if (!next_event(udp->host, &event)) {
             return false;

@@ -131,8 +131,8 @@ static void a_line_past_the_limit_gets_one_refusal(void **state) {
 static void a_client_that_does_not_read_is_not_served_and_loses_nothing(void **state) {
     rig *r = *state;
     const int deaf = dial(r), other = dial(r), help_count = 700; /* Each reply is over 2,500 bytes. */
-    for (int i = 0; i < help_count; i++) {
-        say(r, deaf, "help\n");
+    for (int i = 0; i < help_count; i += 5) { /* Five at a time, since the kernel holds only so many unread writes. */
+        say(r, deaf, "help\nhelp\nhelp\nhelp\nhelp\n");
     }
     say(r, deaf, "set well count=9\n");
     rig_steps(r, 2 * help_count);

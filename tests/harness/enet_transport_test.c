@@ -234,6 +234,26 @@ static void a_silent_client_is_closed_after_the_timeout_that_was_set(void **stat
     assert_true(enet_time_get() - since_ms >= 300);
 }
 
+static void a_connect_that_is_never_completed_draws_three_small_answers(void **state) {
+    pair *both = *state;
+    const ENetAddress address = address_of(both);
+    ENetHost *caller = enet_host_create(NULL, 1, WIRE_CHANNELS, 0, 0);
+    enet_host_connect(caller, &address, WIRE_CHANNELS, 0);
+    enet_host_flush(caller);
+    for (const enet_uint32 since_ms = enet_time_get(); enet_time_get() - since_ms < 4000;) {
+        exchange(both, since_ms);
+    }
+    uint8_t bytes[WIRE_MTU_BYTES];
+    ENetAddress from;
+    int answers = 0;
+    for (int size; (size = enet_socket_receive(caller->socket, &from, &(ENetBuffer){bytes, sizeof(bytes)}, 1)) > 0;) {
+        assert_in_range(size, 1, caller->totalSentData + 6); /* ENet may add a ping. */
+        answers++;
+    }
+    assert_in_range(answers, 1, 3);
+    enet_host_destroy(caller);
+}
+
 static void enet_runs_on_the_monotonic_clock(void **state) {
     const pair *both = *state;
     struct timespec now;
@@ -263,6 +283,7 @@ int main(void) {
         PAIR_TEST(half_open_connections_take_at_most_half_of_the_slots),
         cmocka_unit_test_teardown(an_address_keeps_its_limit_of_connections_and_a_few_more_hear_why, free_pair),
         cmocka_unit_test_teardown(a_silent_client_is_closed_after_the_timeout_that_was_set, free_pair),
+        PAIR_TEST(a_connect_that_is_never_completed_draws_three_small_answers),
         PAIR_TEST(enet_runs_on_the_monotonic_clock),
         PAIR_TEST(a_port_in_use_is_one_clear_line),
     };
