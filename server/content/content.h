@@ -23,6 +23,7 @@ typedef struct {
     int64_t sea_level_units;
     int64_t route_reach_units;    /* How far along either axis any route strays from its home. */
     int64_t collider_reach_units; /* The furthest that any collider reaches from its object, at the largest scale. */
+    uint32_t objects_per_account;
     bool time_runs_while_down;
 } content_settings;
 

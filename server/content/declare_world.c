@@ -8,6 +8,7 @@
 #define WORLD_NAME_MAX_BYTES 64
 #define MIN_RADIUS_M 192 /* The 3 x 3 cells around a player are always within it. */
 #define DEFAULT_FAR_BUDGET 4096
+#define DEFAULT_OBJECTS_PER_ACCOUNT 10000
 #define MAX_NOISE_SIZE_M 1000000
 #define MAX_NOISE_LEVEL 4 /* No noise reaches it. */
 
@@ -51,7 +52,7 @@ static void declare_spawn(field spawn, content_settings *settings) {
 void declare_world(content *base, field table) {
     content_settings *settings = &base->settings;
     field_record(table, FIELD_NAMES("name", "seed", "spawn", "radii", "far_budget", "bounds", "sea_level",
-                                    "time_runs_while_down"));
+                                    "time_runs_while_down", "objects_per_account"));
     settings->name = pool_text(&base->memory, field_text(field_get(&table, "name"), "world"));
     if (settings->name[0] == '\0' || strlen(settings->name) > WORLD_NAME_MAX_BYTES) {
         field_blame(field_get(&table, "name"), "must have 1 to %d bytes", WORLD_NAME_MAX_BYTES);
@@ -64,6 +65,8 @@ void declare_world(content *base, field table) {
     declare_spawn(field_get(&table, "spawn"), settings);
     settings->sea_level_units =
         field_units(field_get(&table, "sea_level"), -TERRAIN_MAX_HEIGHT_M, TERRAIN_MAX_HEIGHT_M, 0);
+    settings->objects_per_account =
+        (uint32_t)field_integer(field_get(&table, "objects_per_account"), 1, INT32_MAX, DEFAULT_OBJECTS_PER_ACCOUNT);
     settings->time_runs_while_down = field_flag(field_get(&table, "time_runs_while_down"), false);
 }
 

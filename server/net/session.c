@@ -134,11 +134,12 @@ static void replied(void *context, uint32_t request, bool ok, terrane_value resu
 }
 
 static void ended(void *context, player_ending ending, const char *reason) {
-    static const terrane_reason reasons[] = {[PLAYER_REFUSED] = TERRANE_REASON_ERROR,
-                                             [PLAYER_REPLACED] = TERRANE_REASON_REPLACED,
-                                             [PLAYER_KICKED] = TERRANE_REASON_KICKED,
-                                             [PLAYER_BANNED] = TERRANE_REASON_BANNED,
-                                             [PLAYER_FLOODING] = TERRANE_REASON_FLOODING};
+    static const terrane_reason reasons[] = {
+        [PLAYER_REFUSED] = TERRANE_REASON_ERROR,
+        [PLAYER_REPLACED] = TERRANE_REASON_REPLACED,
+        [PLAYER_KICKED] = TERRANE_REASON_KICKED,
+        [PLAYER_BANNED] = TERRANE_REASON_BANNED,
+    };
     session *client = context;
     client->who = NULL;
     session_end(client, reasons[ending], reason);
@@ -228,7 +229,9 @@ static void take_act(session *client, const wire_act *act) {
                                  .at = {.position = act->position, .rotation = act->rotation},
                                  .arguments = act->arguments,
                                  .view_time = act->view_time};
-    if (!player_act(client->who, act->request, &action)) {
+    if (player_asks_too_much(client->who)) {
+        session_end(client, TERRANE_REASON_FLOODING, "the client's actions take too much of the server's time");
+    } else if (!player_act(client->who, act->request, &action)) {
         session_end(client, TERRANE_REASON_FLOODING, "too many actions are waiting for their replies");
     }
 }

@@ -21,6 +21,8 @@ struct player {
     player_listener listener;
     uint32_t references; /* The caller's, and one for each command. */
     uint32_t unanswered;
+    int64_t work_owed; /* What its actions have cost beyond their share, as of `work_tick`. */
+    uint64_t work_tick;
 
     object *thing; /* From its join. */
     bool resumed, joined;

@@ -8,9 +8,13 @@
 #define PLAYER_MAX_REQUESTS 32 /* Unanswered at once. As many replies are stored, to answer a repeat. */
 #define PLAYER_MAX_INPUTS 32   /* Queued. */
 
+/* What one login's actions may cost, on average and at once, in the units of txn_charge. */
+#define PLAYER_WORK_PER_TICK 4000
+#define PLAYER_WORK_BURST 100000
+
 typedef struct player player;
 
-typedef enum { PLAYER_REFUSED, PLAYER_REPLACED, PLAYER_KICKED, PLAYER_BANNED, PLAYER_FLOODING } player_ending;
+typedef enum { PLAYER_REFUSED, PLAYER_REPLACED, PLAYER_KICKED, PLAYER_BANNED } player_ending;
 
 /* Called from the world's own functions, never from inside the player_ functions of the same player. */
 typedef struct {
@@ -37,6 +41,7 @@ void player_push_input(player *who, uint32_t number, terrane_input input);
 /* Request numbers rise from 1 in each instance. A repeat gets the first reply again, and has no second effect.
  * The action is copied. False if too many are unanswered. */
 bool player_act(player *who, uint32_t request, const world_action *action);
+bool player_asks_too_much(const player *who); /* Its actions have cost more than they may. */
 
 typedef struct {
     const object *thing;

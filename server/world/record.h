@@ -33,6 +33,7 @@ typedef enum {
     PART_REPLIES,
     PART_NEWCOMER,
     PART_PARENT,
+    PART_BUILT,
     PART_COUNT,
 } record_part;
 

@@ -9,7 +9,7 @@ typedef struct {
     uint8_t count;
 } record_writer;
 
-_Static_assert(PART_COUNT < 16, "a record's header must stay one byte");
+_Static_assert(PART_COUNT - 1 < 16, "a record has any part but PART_AWAY, and its header must stay one byte");
 
 static buffer *begin_part(record_writer *writer, record_part part) {
     writer->out->data[writer->header_at]++;
@@ -139,6 +139,9 @@ void record_pack(const name_table *names, const object *thing, cell_key key, rec
         pack_text(begin_part(&writer, PART_ACCOUNT), thing->account->name);
         pack_flag(begin_part(&writer, PART_ONLINE), thing->state.online);
         replies_pack(&thing->account->replies, begin_part(&writer, PART_REPLIES));
+    }
+    if (thing->state.builder != 0 && (thing->account == NULL || form == RECORD_STORED)) {
+        pack_integer(begin_part(&writer, PART_BUILT), (int64_t)thing->state.builder); /* Or `built_count`. */
     }
     if (thing->state.newcomer) {
         pack_flag(begin_part(&writer, PART_NEWCOMER), true);

@@ -135,6 +135,13 @@ static bool apply_parent(const msgpack_object *item, attachment *parent) {
     return true;
 }
 
+static bool apply_built(const msgpack_object *item, object_state *state) {
+    int64_t number = 0;
+    const bool sound = item == NULL || unpack_integer(item, 1, INT64_MAX, &number);
+    state->builder = (terrane_id)number; /* Or `built_count`. */
+    return sound;
+}
+
 static bool apply_account(const record_parts *record, object *thing) {
     return thing->account == NULL ||
            (unpack_text(record->parts[PART_ACCOUNT], thing->account->name, sizeof thing->account->name) &&
@@ -151,7 +158,8 @@ bool record_apply(const name_table *names, const record_parts *record, cell_key 
                        apply_time(record->parts[PART_ENDS], &state->ends_us) &&
                        apply_time(record->parts[PART_SET_OUT], &state->set_out_us) &&
                        apply_timers(record->parts[PART_TIMERS], state) &&
-                       apply_parent(record->parts[PART_PARENT], &state->parent) && apply_account(record, thing);
+                       apply_parent(record->parts[PART_PARENT], &state->parent) && apply_account(record, thing) &&
+                       apply_built(record->parts[PART_BUILT], state);
     thing->live = state->rest;
     return sound;
 }

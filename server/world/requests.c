@@ -16,6 +16,14 @@ static void repeat_reply(command *self, txn *tx, const reply_log *replies) {
     }
 }
 
+static int64_t work_owed(const player *who, const world *w) {
+    return integer_max(0, who->work_owed - (int64_t)(w->clock.tick - who->work_tick) * PLAYER_WORK_PER_TICK);
+}
+
+bool player_asks_too_much(const player *who) {
+    return work_owed(who, who->of->w) > PLAYER_WORK_BURST;
+}
+
 static void run_action(command *self, txn *tx) {
     const object *thing = self->who->thing;
     terrane_value_free(&self->result);
@@ -30,9 +38,12 @@ static void run_action(command *self, txn *tx) {
         return;
     }
     self->action.name = self->action_name;
+    tx->actor = thing;
     tx->view_time = self->action.view_time;
     self->w->rules.act(self->w->rules.context, tx, thing, &self->action, &self->result);
     txn_check_nobody_is_trapped(tx);
+    self->who->work_owed = work_owed(self->who, self->w) + tx->work;
+    self->who->work_tick = self->w->clock.tick;
     if (!value_is_sound(self->result) || pack_value_size(self->result) > ACTION_MAX_RESULT_BYTES) {
         txn_refuse(tx, "the result of an action may take at most %d bytes", ACTION_MAX_RESULT_BYTES);
     }

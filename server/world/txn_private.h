@@ -31,6 +31,7 @@ struct txn {
     job *running;
     int64_t now_us;
     tick_time view_time; /* Of a player's action, or 0. */
+    const object *actor; /* The player whose action it is, or NULL. */
     uint64_t attempt;
     txn_status status;
     problem why;
@@ -71,6 +72,10 @@ terrane_scene txn_scene(txn *tx);                   /* Which fetches the columns
 object *txn_create(txn *tx, cell *owner, terrane_id id, const kind *of, pose at);
 bool txn_erase(txn *tx, const object *thing); /* txn_destroy without telling the rules. */
 void txn_clear_prop(txn *tx, const object *thing, const prop *declared);
+
+/* quota.c: how much of what each player has built is standing */
+bool quota_take(txn *tx, object *built);         /* For the actor, if there is one. Refuses at the world's limit. */
+bool quota_return(txn *tx, const object *thing); /* To its builder, if it has one, whose record is fetched. */
 
 /* Those under an index key, by id, after `after_id`. `next_out` is where the next page starts, or 0 at the end. */
 bool txn_index_page(txn *tx, uint64_t index_key, terrane_id after_id, size_t limit, object_list *out,

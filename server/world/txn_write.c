@@ -197,7 +197,8 @@ const object *txn_spawn(txn *tx, const kind *of, pose at) {
     }
     const pose rest = rest_for(tx, of, tx->now_us, at);
     cell *owner = need_room(tx, NULL, of, rest);
-    return owner != NULL ? txn_create(tx, owner, header_take_id(tx->w), of, rest) : NULL;
+    object *thing = owner != NULL ? txn_create(tx, owner, header_take_id(tx->w), of, rest) : NULL;
+    return thing != NULL && quota_take(tx, thing) ? thing : NULL;
 }
 
 bool txn_move(txn *tx, const object *thing, pose to) {
@@ -249,7 +250,7 @@ static bool wipe(txn *tx, const object *thing, bool destroyed) {
 }
 
 bool txn_erase(txn *tx, const object *thing) {
-    return wipe(tx, thing, true);
+    return quota_return(tx, thing) && wipe(tx, thing, true);
 }
 
 bool txn_destroy(txn *tx, const object *thing) {

@@ -11,6 +11,7 @@
 ---@field bounds? { min_x: number?, min_z: number?, max_x: number?, max_z: number? }
 ---@field sea_level? number By default, nothing is scattered below it.
 ---@field time_runs_while_down? boolean
+---@field objects_per_account? integer The most that one player's actions can have standing. Default 10000.
 
 ---@class terrane.Noise
 ---@field size integer The width of its features.
