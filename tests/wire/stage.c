@@ -44,7 +44,7 @@ static void on_tile_added(void *context, terrane_tile tile) {
 
 static void on_tile_changed(void *context, terrane_tile tile) {
     const stage *s = context;
-    assert_null(terrane_client_ground(s->client, tile));
+    assert_non_null(terrane_client_ground(s->client, tile));
     record(context, "redraw %d/%d/%d", tile.level, tile.x, tile.z);
 }
 
