@@ -10,9 +10,10 @@ static const char world_lua[] = "world({ name = 'plain', radii = { 192, 600, 120
                                 "kind('spark', { lifetime = 100 })\n";
 
 static const char rules_lua[] =
-    "terrane.on_action('stone', {}, function(player) return terrane.spawn('stone', player.pos).id end)\n"
-    "terrane.on_action('spark', {}, function(player) return terrane.spawn('spark', player.pos).id end)\n"
-    "terrane.on_action('botch', {}, function(player) terrane.spawn('stone', player.pos) terrane.refuse('no') end)\n"
+    "terrane.on_action('stone', {}, function(player) return terrane.spawn('stone', player.position).id end)\n"
+    "terrane.on_action('spark', {}, function(player) return terrane.spawn('spark', player.position).id end)\n"
+    "terrane.on_action('botch', {}, function(player) terrane.spawn('stone', player.position) terrane.refuse('no') "
+    "end)\n"
     "terrane.on_action('toil', {}, function() for _ = 1, 900000 do end end)\n"
     "terrane.on_action('wave', {}, function() end)\n";
 

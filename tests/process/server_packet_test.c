@@ -87,13 +87,12 @@ static void a_malformed_packet_costs_only_its_sender_the_connection(void **state
     guest ada;
     guest_join(&ada, server, "ada");
     static const uint8_t never_used[] = {0xc1}, huge_array[] = {0xdd, 0xff, 0xff, 0xff, 0xff};
-    static const uint8_t too_long[WIRE_MAX_CLIENT_BYTES + 1], fragmented[5000];
+    static const uint8_t too_long[WIRE_MAX_CLIENT_BYTES + 1];
     const slice packets[] = {
         {never_used, 0},
         {never_used, sizeof(never_used)},
         {huge_array, sizeof(huge_array)},
         {too_long, sizeof(too_long)},
-        {fragmented, sizeof(fragmented)},
     };
     for (size_t i = 0; i < COUNT_OF(packets); i++) {
         expect_dropped_for(packets[i], false, server, &ada);
@@ -103,10 +102,23 @@ static void a_malformed_packet_costs_only_its_sender_the_connection(void **state
     server_stop(server);
 }
 
+static void a_client_that_sends_fragments_is_dropped_at_the_first(void **state) {
+    server_process *server = *state;
+    server_start(server, WORDS("--timeout", "3600"));
+    guest ada;
+    guest_join(&ada, server, "ada");
+    static const uint8_t fragmented[5000];
+    expect_dropped_for((slice){fragmented, sizeof(fragmented)}, false, server, &ada);
+    expect_dropped_for((slice){fragmented, sizeof(fragmented)}, true, server, &ada);
+    guest_leave(&ada);
+    server_stop(server);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SERVER_TEST(garbage_datagrams_cost_a_player_nothing),
         SERVER_TEST(a_malformed_packet_costs_only_its_sender_the_connection),
+        SERVER_TEST(a_client_that_sends_fragments_is_dropped_at_the_first),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
