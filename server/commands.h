@@ -7,5 +7,6 @@
 extern const command serve_command;
 extern const command check_command;
 extern const command import_command;
+extern const command backup_command, verify_command, export_command, import_data_command;
 
 #endif

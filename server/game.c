@@ -19,6 +19,11 @@ static bool reload(void *context, const script_list *scripts, problem_list *mist
     return rules_reload(server->def.scripts, scripts, mistakes);
 }
 
+static void run_errand(void *context, admin_errand errand) {
+    const game *server = context;
+    server->def.run_errand(server->def.context, errand);
+}
+
 game *game_create(const game_def *def, problem *why) {
     const world_def of_world = {.base = def->base,
                                 .storage = def->storage,
@@ -37,8 +42,11 @@ game *game_create(const game_def *def, problem *why) {
                                              .packets = def->packets,
                                              .max_players = def->max_players,
                                              .all_movers = def->all_movers});
-    server->desk =
-        admin_create(w, def->storage, (admin_host){.context = server, .describe = describe, .reload = reload});
+    server->desk = admin_create(w, def->storage,
+                                (admin_host){.context = server,
+                                             .describe = describe,
+                                             .reload = reload,
+                                             .run_errand = def->run_errand ? run_errand : NULL});
     return server;
 }
 

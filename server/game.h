@@ -17,7 +17,8 @@ typedef struct {
     uint32_t max_players;
     bool all_movers;
     void *context;
-    void (*describe)(void *context, json_t *status); /* As in admin_host. May be NULL. */
+    void (*describe)(void *context, json_t *status);        /* As in admin_host. May be NULL. */
+    void (*run_errand)(void *context, admin_errand errand); /* Likewise. */
 } game_def;
 
 game *game_create(const game_def *def, problem *why);

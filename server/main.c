@@ -4,6 +4,7 @@
 
 int main(int argc, char **argv) {
     allocator_drop_thread_caches(argv);
-    static const command *const commands[] = {&serve_command, &check_command, &import_command};
+    static const command *const commands[] = {&serve_command,  &check_command,  &import_command,     &backup_command,
+                                              &verify_command, &export_command, &import_data_command};
     return command_main(commands, COUNT_OF(commands), argc, argv);
 }

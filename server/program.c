@@ -5,6 +5,7 @@
 #include "admin_socket.h"
 #include "command.h"
 #include "enet_transport.h"
+#include "errand.h"
 #include "footprint.h"
 #include "log.h"
 #include "loop.h"
@@ -19,6 +20,7 @@ typedef struct {
     enet_transport *udp;
     game *server;
     admin_socket *listener;
+    errand *under_way; /* A backup, verify or export, or NULL. */
 } program;
 
 static json_t *describe_stall(stall_meter meter) {
@@ -41,6 +43,11 @@ static void describe(void *context, json_t *status) {
     json_object_set_new(status, "pid", json_integer(getpid()));
     json_object_set_new(status, "rss_anon_bytes", json_integer(memory.anon_bytes));
     json_object_set_new(status, "rss_mapped_bytes", json_integer(memory.mapped_bytes));
+}
+
+static void run_errand(void *context, admin_errand asked) {
+    program *p = context;
+    errand_start(&p->under_way, &p->events.uv, p->settings->data_folder, asked);
 }
 
 static bool load_world(program *p) {
@@ -68,6 +75,7 @@ static game *create_game(program *p, problem *why) {
         .all_movers = p->settings->all_movers,
         .context = p,
         .describe = describe,
+        .run_errand = run_errand,
     };
     return game_create(&def, why);
 }
@@ -113,6 +121,7 @@ static _Noreturn void abandon(const program *p) {
 static void serve(program *p) {
     announce(p);
     log_info("stopping on %s", loop_run_until_signal(&p->events, p->server, p->storage));
+    errand_cancel(p->under_way);
     admin_socket_close(p->listener);
     game_stop(p->server);
     if (!loop_run_until_stopped(&p->events)) {

@@ -9,12 +9,21 @@
 
 typedef struct admin admin;
 
+/* Work on the whole of the stored data, which is done away from the loop. */
+typedef struct {
+    const char *command; /* "backup", "verify" or "export". */
+    const char *path;    /* Where it writes, or NULL. */
+    void *context;
+    void (*done)(void *context, json_t *reply); /* Once, now or later. Takes the reference. */
+} admin_errand;
+
 /* What only the program around the world knows. */
 typedef struct {
     void *context;
     void (*describe)(void *context, json_t *status); /* Adds `listen`, `http`, `tick_ms` and the like to a status. */
     /* Swaps in new rules, or keeps the old ones and adds the mistakes. */
     bool (*reload)(void *context, const script_list *scripts, problem_list *mistakes);
+    void (*run_errand)(void *context, admin_errand errand); /* NULL if the data is in no folder. */
 } admin_host;
 
 admin *admin_create(world *w, disk storage, admin_host host);

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "client/exchange.h"
 #include "client/render.h"
@@ -107,6 +108,22 @@ static bool compose_line(const options *chosen, buffer *line, problem *why) {
     return true;
 }
 
+/* The server has a working directory of its own, and the operator means this one. */
+static void anchor_path(const command_line *line, buffer *text) {
+    const admin_argument *only = line->arguments.count == 1 ? line->arguments.items : NULL;
+    char here[PATH_MAX];
+    if (!only || only->parameter->type != ADMIN_PATH || only->word[0] == '/' || !getcwd(here, sizeof here)) {
+        return;
+    }
+    json_t *path = json_sprintf("%s/%s", here, only->word);
+    if (path) {
+        text->size = 0;
+        words_append(text, line->command->name);
+        words_append(text, json_string_value(path));
+        json_decref(path);
+    }
+}
+
 static const char *environment(const char *name, const char *otherwise) {
     const char *value = getenv(name);
     return value && *value ? value : otherwise;
@@ -149,7 +166,8 @@ static int report(const options *chosen, json_t *reply, int status_on_failure) {
     }
     if (chosen->json) {
         print_json(reply);
-    } else if (ok) {
+    } else if (ok || json_object_get(reply, "damage") || json_object_get(reply, "fenced")) {
+        json_object_del(reply, "error");
         render_reply(stdout, reply);
     }
     json_decref(reply);
@@ -221,6 +239,7 @@ static int run(const options *chosen) {
     } else if (strcmp(line.command->name, "help") == 0) {
         status = show_help(chosen, &line);
     } else {
+        anchor_path(&line, &text);
         status = report(chosen, ask_server(chosen, buffer_slice(&text)), EXIT_FAILURE);
     }
     command_line_free(&line);

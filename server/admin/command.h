@@ -11,6 +11,7 @@
 
 typedef enum {
     ADMIN_WORD,    /* An id, a name or an account. */
+    ADMIN_PATH,    /* On the server's machine. terrane-admin makes a relative one absolute. */
     ADMIN_KEYWORD, /* The parameter's own name. */
     ADMIN_ASSIGNMENT,
     ADMIN_X,

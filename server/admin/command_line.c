@@ -53,6 +53,7 @@ static bool parse_argument(admin_argument *argument, problem *why) {
     const char *word = argument->word, *name = argument->parameter->name;
     switch (argument->parameter->type) {
     case ADMIN_WORD:
+    case ADMIN_PATH:
         return *word || problem_set(why, "%s is empty", name);
     case ADMIN_KEYWORD:
         return strcmp(word, name) == 0 || problem_set(why, "expected '%s', not '%s'", name, words_excerpt(word).text);

@@ -12,6 +12,9 @@ static const admin_command commands[] = {
     {.name = "status", .run = HANDLER(admin_status),
      .summary = "Show the server's address, time, load and stored changes.", .example = "status"},
 
+    {.name = "health", .run = HANDLER(admin_health),
+     .summary = "Fail if changes cannot be saved; list fenced cells.", .example = "health"},
+
     {.name = "regions", .run = HANDLER(admin_regions),
      .parameters = {{"RX", .type = ADMIN_REGION, .optional = true}, {"RZ", .type = ADMIN_REGION}},
      .summary = "List the changed or loaded regions, from RX RZ on.", .example = "regions"},
@@ -82,6 +85,17 @@ static const admin_command commands[] = {
 
     {.name = "reload", .run = HANDLER(admin_reload),
      .summary = "Load the rules again, and retry parked timers.", .example = "reload"},
+
+    {.name = "backup", .run = HANDLER(admin_run_errand),
+     .parameters = {{"DIR", .type = ADMIN_PATH}},
+     .summary = "Copy the data to a new or empty folder.", .example = "backup /backups/monday"},
+
+    {.name = "verify", .run = HANDLER(admin_run_errand),
+     .summary = "Check all that is stored, and list any damage.", .example = "verify"},
+
+    {.name = "export", .run = HANDLER(admin_run_errand),
+     .parameters = {{"FILE", .type = ADMIN_PATH}},
+     .summary = "Write the data to a new file as JSON Lines.", .example = "export world.jsonl"},
 
     {.name = "help", .run = HANDLER(admin_help),
      .parameters = {{"COMMAND", .type = ADMIN_WORD, .optional = true, .repeats = true}},

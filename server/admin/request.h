@@ -50,6 +50,11 @@ void admin_teleport(admin_request *request, txn *tx);
 void admin_regions(admin_request *request);
 void admin_region(admin_request *request);
 
+/* data_commands.c */
+void admin_health(admin_request *request);
+void admin_reply_health(admin_request *request); /* Adds `disk_failure` and `fenced`. */
+void admin_run_errand(admin_request *request);
+
 /* find_command.c */
 void admin_find(admin_request *request);
 

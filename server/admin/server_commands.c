@@ -24,7 +24,7 @@ void admin_status(admin_request *request) {
     admin_reply(request, "diff_bytes", json_integer(stats.stored.diff_bytes));
     admin_reply(request, "orphans", json_integer(stats.stored.orphans));
     admin_reply(request, "timers_run", json_integer((json_int_t)stats.timers_run));
-    admin_reply(request, "disk_failure", stats.disk_failure ? json_line_text(stats.disk_failure) : json_null());
+    admin_reply_health(request);
     if (request->host.describe) {
         request->host.describe(request->host.context, request->reply);
     }

@@ -11,6 +11,8 @@
 #define GROWTH_PAGES 16 /* Also the size of a new file. */
 #define GROWTH_SHARE 4  /* A file grows by a quarter. */
 
+#define SPARE_MAP_BYTES ((size_t)1 << 30) /* For what a server adds between a reader's opening and its snapshot. */
+
 /* One record in a table of its own, with no checksum, so that every version can read every other's. */
 #define FORMAT_TABLE "terrane"
 #define FORMAT_KEY "format"
@@ -58,13 +60,31 @@ static int find_tables(data_file *file) {
     return code == MDB_SUCCESS ? open_tables(file, txn, 0) : code;
 }
 
+/* LMDB finds the last commit anew only when it has the folder to itself. If a commit was cut off just as it landed,
+ * and a backup is still reading, writing on would undo it. */
+static int check_latest_is_current(const data_file *file) {
+    MDB_txn *txn;
+    const int code = mdb_txn_begin(file->env, NULL, MDB_RDONLY, &txn);
+    if (code != MDB_SUCCESS) {
+        return code;
+    }
+    MDB_envinfo info;
+    mdb_env_info(file->env, &info);
+    const bool current = mdb_txn_id(txn) == info.me_last_txnid;
+    mdb_txn_abort(txn);
+    return current ? MDB_SUCCESS : EBUSY;
+}
+
 int data_file_open(data_file *file, const data_folder *folder) {
     struct stat status;
     if (fstatat(folder->descriptor, DATA_FILE_NAME, &status, 0) != 0) {
         return errno;
     }
     /* A world is read here and there, so reading ahead would only push useful pages out. */
-    const int code = open_environment(file, folder->path, MDB_NOTLS | MDB_NORDAHEAD, (size_t)status.st_size);
+    int code = open_environment(file, folder->path, MDB_NOTLS | MDB_NORDAHEAD, (size_t)status.st_size);
+    if (code == MDB_SUCCESS) {
+        code = check_latest_is_current(file);
+    }
     return code == MDB_SUCCESS ? find_tables(file) : code;
 }
 
@@ -163,9 +183,11 @@ static uint64_t read_format(const data_file *file) {
 }
 
 /* Reading a page past the end of the file would raise SIGBUS. */
-static bool check_length(const data_file *file, const char *path, size_t size_bytes, problem *why) {
+static bool check_length(const data_file *file, const char *path, problem *why) {
     MDB_envinfo info;
     mdb_env_info(file->env, &info);
+    struct stat status; /* After the header, since a server may be lengthening the file. */
+    const size_t size_bytes = fstat(descriptor_of(file), &status) == 0 ? (size_t)status.st_size : 0;
     const size_t page = page_bytes(file);
     if (size_bytes / page <= info.me_last_pgno || size_bytes % page != 0) {
         return problem_set(why, "the data file '%s' is truncated at %zu bytes; " RESTORE_ADVICE, path, size_bytes);
@@ -173,15 +195,14 @@ static bool check_length(const data_file *file, const char *path, size_t size_by
     return true;
 }
 
-static bool check_contents(data_file *file, const char *path, size_t size_bytes, problem *why) {
-    int code = open_environment(file, path, MDB_NOSUBDIR | MDB_NOLOCK | MDB_RDONLY, size_bytes);
+static bool check_contents(data_file *file, const char *path, int code, problem *why) {
     if (code == MDB_INVALID || code == MDB_VERSION_MISMATCH) {
         return problem_set(why, "'%s' is not a Terrane data file, or its header is damaged or truncated", path);
     }
     if (code != MDB_SUCCESS) {
         return problem_set(why, "cannot read the data file '%s': %s", path, mdb_strerror(code));
     }
-    if (!check_length(file, path, size_bytes, why)) {
+    if (!check_length(file, path, why)) {
         return false;
     }
     const uint64_t format = read_format(file);
@@ -199,15 +220,18 @@ static bool check_contents(data_file *file, const char *path, size_t size_bytes,
     return true;
 }
 
-bool data_file_prepare(const data_folder *folder, problem *why) {
+static bool check_finished(const data_folder *folder, problem *why) {
+    return faccessat(folder->descriptor, DATA_DRAFT_NAME, F_OK, 0) != 0 ||
+           problem_set(why, "'%s' holds a backup or an import that did not finish; make it again", folder->path);
+}
+
+bool data_file_open_to_read(data_file *file, const data_folder *folder, bool beside_server, problem *why) {
     const data_path path = data_folder_join(folder, DATA_FILE_NAME);
     struct stat status;
-    /* A link to a file that is gone, as on a volume that is not mounted, is not a new world. */
-    if (lstat(path.text, &status) != 0 && errno == ENOENT) {
-        return create_file(folder, path.text, why);
-    }
     if (stat(path.text, &status) != 0) {
-        return problem_set(why, "cannot read the data file '%s': %s", path.text, strerror(errno));
+        const int error = errno;
+        return check_finished(folder, why) &&
+               problem_set(why, "cannot read the data file '%s': %s", path.text, strerror(error));
     }
     if (!S_ISREG(status.st_mode)) {
         return problem_set(why, "'%s' is not a Terrane data file: it is not a regular file", path.text);
@@ -215,8 +239,22 @@ bool data_file_prepare(const data_folder *folder, problem *why) {
     if (status.st_size == 0) {
         return problem_set(why, "the data file '%s' is empty (0 bytes); " RESTORE_ADVICE, path.text);
     }
+    const size_t size_bytes = (size_t)status.st_size;
+    const int code =
+        beside_server ? open_environment(file, folder->path, MDB_RDONLY | MDB_NOTLS, 2 * size_bytes + SPARE_MAP_BYTES)
+                      : open_environment(file, path.text, MDB_RDONLY | MDB_NOSUBDIR | MDB_NOLOCK, size_bytes);
+    return check_contents(file, path.text, code, why);
+}
+
+bool data_file_prepare(const data_folder *folder, problem *why) {
+    const data_path path = data_folder_join(folder, DATA_FILE_NAME);
+    struct stat status;
+    /* A link to a file that is gone, as on a volume that is not mounted, is not a new world. */
+    if (lstat(path.text, &status) != 0 && errno == ENOENT) {
+        return check_finished(folder, why) && create_file(folder, path.text, why);
+    }
     data_file file = {0};
-    const bool sound = check_contents(&file, path.text, (size_t)status.st_size, why);
+    const bool sound = data_file_open_to_read(&file, folder, false, why);
     data_file_close(&file);
     return sound;
 }

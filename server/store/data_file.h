@@ -20,6 +20,9 @@ typedef struct {
 /* Creates the file if there is none. Otherwise checks, without writing, that it is whole and of our format. */
 bool data_file_prepare(const data_folder *folder, problem *why);
 
+/* Checks it likewise, and leaves it open. Only beside a server does it touch the lock file. Close it either way. */
+bool data_file_open_to_read(data_file *file, const data_folder *folder, bool beside_server, problem *why);
+
 /* Both return LMDB's code, and no transaction may be open. After a failure, close the file. */
 int data_file_open(data_file *file, const data_folder *folder);
 int data_file_map_all(const data_file *file);

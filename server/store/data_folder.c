@@ -85,12 +85,27 @@ static bool check_writable(const data_folder *folder, problem *why) {
     return true;
 }
 
-bool data_folder_open(data_folder *folder, const char *path, problem *why) {
+static bool take_path(data_folder *folder, const char *path, problem *why) {
     *folder = (data_folder){.path = memory_copy_text(path), .descriptor = -1};
-    if (strlen(path) > MAX_FOLDER_BYTES) {
-        return problem_set(why, "the data folder's path is longer than %d bytes", MAX_FOLDER_BYTES);
+    return strlen(path) <= MAX_FOLDER_BYTES ||
+           problem_set(why, "the data folder's path is longer than %d bytes", MAX_FOLDER_BYTES);
+}
+
+bool data_folder_open(data_folder *folder, const char *path, problem *why) {
+    return take_path(folder, path, why) && make_folder(path, why) && lock_folder(folder, why) &&
+           check_writable(folder, why);
+}
+
+bool data_folder_open_to_read(data_folder *folder, const char *path, bool *has_server_out, problem *why) {
+    if (!take_path(folder, path, why)) {
+        return false;
     }
-    return make_folder(path, why) && lock_folder(folder, why) && check_writable(folder, why);
+    folder->descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder->descriptor < 0) {
+        return problem_set(why, "cannot open the data folder '%s': %s", path, strerror(errno));
+    }
+    *has_server_out = flock(folder->descriptor, LOCK_SH | LOCK_NB) != 0;
+    return true;
 }
 
 void data_folder_close(data_folder *folder) {

@@ -3,11 +3,11 @@
 #include <errno.h>
 #include <pthread.h>
 #include <string.h>
-#include <xxhash.h>
 
 #include "batch.h"
 #include "data_file.h"
 #include "log.h"
+#include "stored.h"
 #include "support/memory.h"
 
 struct database {
@@ -54,27 +54,6 @@ void database_close(database *db) {
     free(db);
 }
 
-/* Records: a value and then its checksum, which also covers where it belongs. */
-
-static MDB_val to_lmdb(slice bytes) {
-    return (MDB_val){.mv_size = bytes.size, .mv_data = (void *)bytes.data};
-}
-
-static uint32_t checksum(disk_table table, slice key, slice value) {
-    return XXH32(value.data, value.size, XXH32(key.data, key.size, table));
-}
-
-static disk_record check_record(disk_table table, MDB_val stored_key, MDB_val stored) {
-    const slice key = {stored_key.mv_data, stored_key.mv_size};
-    if (stored.mv_size >= DISK_CHECKSUM_BYTES) {
-        const slice value = {stored.mv_data, stored.mv_size - DISK_CHECKSUM_BYTES};
-        if (bytes_read_big(value.data + value.size, DISK_CHECKSUM_BYTES) == checksum(table, key, value)) {
-            return (disk_record){.key = key, .value = value};
-        }
-    }
-    return (disk_record){.key = key, .damaged = true};
-}
-
 /* Reading */
 
 typedef struct {
@@ -94,22 +73,8 @@ static bool snapshot_begin(snapshot *state) {
 
 static bool snapshot_scan(void *context, disk_table table, slice from, disk_visitor *visit, void *visit_context) {
     snapshot *state = context;
-    MDB_cursor *cursor;
-    if ((state->txn == NULL && !snapshot_begin(state)) ||
-        mdb_cursor_open(state->txn, state->db->file.tables[table], &cursor) != MDB_SUCCESS) {
-        return false;
-    }
-    MDB_val key = to_lmdb(from), value;
-    int code = mdb_cursor_get(cursor, &key, &value, from.size > 0 ? MDB_SET_RANGE : MDB_FIRST);
-    while (code == MDB_SUCCESS) {
-        const disk_record record = check_record(table, key, value);
-        if (!visit(visit_context, &record)) {
-            break;
-        }
-        code = mdb_cursor_get(cursor, &key, &value, MDB_NEXT);
-    }
-    mdb_cursor_close(cursor);
-    return code == MDB_SUCCESS || code == MDB_NOTFOUND;
+    return (state->txn != NULL || snapshot_begin(state)) &&
+           stored_scan(&state->db->file, state->txn, table, from, visit, visit_context);
 }
 
 void database_read(database *db, disk_read *read) {
@@ -124,29 +89,29 @@ void database_read(database *db, disk_read *read) {
 /* Writing. Each step returns LMDB's code. */
 
 static int put_record(const database *db, MDB_txn *txn, const batch_write *write, slice value) {
-    MDB_val key = to_lmdb(write->key), room = {.mv_size = value.size + DISK_CHECKSUM_BYTES};
+    MDB_val key = stored_bytes(write->key), room = {.mv_size = value.size + DISK_CHECKSUM_BYTES};
     const int code = mdb_put(txn, db->file.tables[write->table], &key, &room, MDB_RESERVE);
     if (code == MDB_SUCCESS) {
         uint8_t *out = mempcpy(room.mv_data, value.data, value.size);
-        bytes_write_big(out, checksum(write->table, write->key, value), DISK_CHECKSUM_BYTES);
+        bytes_write_big(out, stored_checksum(write->table, write->key, value), DISK_CHECKSUM_BYTES);
     }
     return code;
 }
 
 static int delete_record(const database *db, MDB_txn *txn, const batch_write *write) {
-    MDB_val key = to_lmdb(write->key);
+    MDB_val key = stored_bytes(write->key);
     const int code = mdb_del(txn, db->file.tables[write->table], &key, NULL);
     return code == MDB_NOTFOUND ? MDB_SUCCESS : code;
 }
 
 /* A damaged count stays as it is, for its readers to report: failing the batch would stop every later one too. */
 static int add_to_record(database *db, MDB_txn *txn, const batch_write *write) {
-    MDB_val key = to_lmdb(write->key), stored;
+    MDB_val key = stored_bytes(write->key), stored;
     int code = mdb_get(txn, db->file.tables[write->table], &key, &stored);
     if (code != MDB_SUCCESS && code != MDB_NOTFOUND) {
         return code;
     }
-    const disk_record record = code == MDB_SUCCESS ? check_record(write->table, key, stored) : (disk_record){0};
+    const disk_record record = code == MDB_SUCCESS ? stored_check(write->table, key, stored) : (disk_record){0};
     buffer sum = {0};
     if (!record.damaged && batch_sum(record.value, write->value, &sum)) {
         code = sum.size > 0 ? put_record(db, txn, write, buffer_slice(&sum)) : delete_record(db, txn, write);
@@ -245,6 +210,7 @@ static int commit(database *db, const buffer *batches, size_t count) {
     if (landed_after_all(db)) {
         return mdb_env_sync(db->file.env, true); /* Writing them again would add their counts twice. */
     }
+    mdb_reader_check(db->file.env, NULL); /* A backup that was killed would keep every page from being used again. */
     int code = write_transaction(db, batches, count);
     while (code == MDB_MAP_FULL && (code = grow_map(db, batches, count)) == MDB_SUCCESS) {
         code = write_transaction(db, batches, count);

@@ -116,6 +116,17 @@ slice record_key_slice(const record_key *key) {
     return (slice){key->bytes, key->size};
 }
 
+bool record_key_read(disk_table table, slice key, cell_key *owner_out, terrane_id *id_out) {
+    if (key.size < sizeof(terrane_id)) {
+        return false;
+    }
+    *id_out = bytes_read_big(key.data + key.size - sizeof(terrane_id), sizeof(terrane_id));
+    *owner_out = table == DISK_PLAYERS ? cell_key_of_account(bytes_read_big(key.data, sizeof(terrane_id)))
+                                       : record_key_read_column(key) | (table == DISK_TRAVELLERS ? DISTRICT_BIT : 0);
+    const record_key expected = record_key_of(*owner_out, *id_out);
+    return cell_key_table(*owner_out) == table && slice_equal(key, record_key_slice(&expected));
+}
+
 cell_key record_key_read_column(slice key) {
     return key.size >= COLUMN_KEY_BYTES ? bytes_read_big(key.data, COLUMN_KEY_BYTES) : CELL_NONE;
 }

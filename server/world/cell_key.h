@@ -32,6 +32,7 @@ record_key record_key_of_number(uint64_t number);
 record_key record_key_of_pair(uint64_t first, uint64_t second);
 slice record_key_slice(const record_key *key);
 
+bool record_key_read(disk_table table, slice key, cell_key *owner_out, terrane_id *id_out); /* False if malformed. */
 cell_key record_key_read_column(slice key); /* From a key that starts with one. */
 
 terrane_column column_region(terrane_column column);

@@ -3,8 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#define KIND_NUMBER_BYTES 4
-
 typedef struct {
     const content *base;
     const name_table *names;

@@ -6,6 +6,8 @@
 #include "record.h"
 
 /* A record that must change tables: an orphan to set aside, or a former one whose object has returned. */
+#define KIND_NUMBER_BYTES 4 /* At the end of an orphan's key. */
+
 typedef struct {
     terrane_id id;
     uint32_t kind_number;

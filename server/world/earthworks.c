@@ -33,7 +33,7 @@ void earthworks_pack(const earthworks *works, buffer *out) {
     }
 }
 
-static bool unpack_runs(const msgpack_object *runs, earthworks *works) {
+bool earthworks_unpack(const msgpack_object *runs, earthworks *works) {
     for (size_t r = 0; unpack_at(runs, r) != NULL; r++) {
         const msgpack_object *run = unpack_at(runs, r);
         int64_t at, amount;
@@ -86,7 +86,7 @@ static bool visit_record(void *context, const disk_record *record) {
     scan->works = memory_zeroed(1, sizeof *scan->works);
     scan->works->stored_bytes = (uint32_t)record->value.size;
     msgpack_object runs;
-    if (record->damaged || !unpack(&scan->reader, record->value, &runs) || !unpack_runs(&runs, scan->works)) {
+    if (record->damaged || !unpack(&scan->reader, record->value, &runs) || !earthworks_unpack(&runs, scan->works)) {
         scan->failed = !problem_set(scan->why, "the record of the ground in cell %d %d is damaged", column.x, column.z);
     } else if (scan->ground->tile.level > 0) {
         add_to_far_tile(scan->ground, column, scan->works);

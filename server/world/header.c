@@ -2,9 +2,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "world_header.h"
 #include "world_private.h"
-
-#define RECORD_FORMAT 1
 
 /* The stored time is this far ahead, and is renewed sooner, so that time never runs backward after a crash. */
 #define TIME_LEAD_TICKS TERRANE_TICK_HZ
@@ -27,31 +26,21 @@ typedef struct {
     bool failed;
 } header_reader;
 
-static bool read_count(const msgpack_object *header, const char *key, int64_t *count_out) {
-    return unpack_integer(unpack_key(header, key), 0, INT64_MAX, count_out);
-}
-
-static bool read_world_record(world *w, const msgpack_object *header, problem *why) {
-    int64_t format = 0, seed, wall_us, reserved;
-    if (read_count(header, "format", &format) && format > RECORD_FORMAT) {
-        return problem_set(why,
-                           "its records have format %" PRId64 ", and this server reads up to %d: upgrade the server",
-                           format, RECORD_FORMAT);
+static bool read_world_record(world *w, const msgpack_object *root, problem *why) {
+    world_header header;
+    if (!world_header_unpack(root, &header, why)) {
+        return false;
     }
-    diff_counts *counts = &w->book.counts;
-    if (format == 0 || !unpack_integer(unpack_key(header, "seed"), INT64_MIN, INT64_MAX, &seed) ||
-        !read_count(header, "time_us", &w->clock.now_us) || !read_count(header, "wall_us", &wall_us) ||
-        !read_count(header, "reserved_ids", &reserved) || !read_count(header, "diffs", &counts->diffs) ||
-        !read_count(header, "diff_bytes", &counts->diff_bytes) || !read_count(header, "orphans", &counts->orphans)) {
-        return problem_set(why, "its 'world' record is malformed");
-    }
+    const int64_t seed = header.seed, wall_us = header.wall_us;
     if ((uint64_t)seed != w->settings->seed) {
         return problem_set(why,
                            "it was made with seed %" PRIu64 " and this world has seed %" PRIu64
                            ": restore the seed, or use another data folder",
                            (uint64_t)seed, w->settings->seed);
     }
-    w->reserved_built = (uint64_t)reserved;
+    w->clock.now_us = header.time_us;
+    w->book.counts = header.counts;
+    w->reserved_built = (uint64_t)header.reserved_ids;
     if (w->settings->time_runs_while_down && w->clock.step_us > 0 && w->wall_at_start_us > wall_us) {
         const double down_us = (double)(w->wall_at_start_us - wall_us) * (double)w->clock.step_us / TERRANE_TICK_US;
         const int64_t room_us = WORLD_MAX_TIME_US - w->clock.now_us;
@@ -123,25 +112,15 @@ bool header_load(world *w, problem *why) {
 void header_save(world *w) {
     const int64_t lead_ticks = w->stopping ? 0 : TIME_LEAD_TICKS;
     const int64_t time_us = time_add(w->clock.now_us, lead_ticks * w->clock.step_us);
-    const struct {
-        const char *key;
-        int64_t value;
-    } entries[] = {
-        {"format", RECORD_FORMAT},
-        {"seed", (int64_t)w->settings->seed},
-        {"time_us", time_us < WORLD_MAX_TIME_US ? time_us : WORLD_MAX_TIME_US},
-        {"wall_us", w->wall_at_start_us + ((int64_t)w->clock.tick + lead_ticks) * TERRANE_TICK_US},
-        {"reserved_ids", (int64_t)w->reserved_built},
-        {"diffs", w->book.counts.diffs},
-        {"diff_bytes", w->book.counts.diff_bytes},
-        {"orphans", w->book.counts.orphans},
+    const world_header header = {
+        .seed = (int64_t)w->settings->seed,
+        .time_us = time_us < WORLD_MAX_TIME_US ? time_us : WORLD_MAX_TIME_US,
+        .wall_us = w->wall_at_start_us + ((int64_t)w->clock.tick + lead_ticks) * TERRANE_TICK_US,
+        .reserved_ids = (int64_t)w->reserved_built,
+        .counts = w->book.counts,
     };
     w->scratch.size = 0;
-    pack_map(&w->scratch, COUNT_OF(entries));
-    for (size_t i = 0; i < COUNT_OF(entries); i++) {
-        pack_text(&w->scratch, entries[i].key);
-        pack_integer(&w->scratch, entries[i].value);
-    }
+    world_header_pack(&header, &w->scratch);
     ledger_put(&w->book, DISK_META, text_key("world"), buffer_slice(&w->scratch));
     w->header_unsaved = false;
 }

@@ -91,11 +91,28 @@ static void install_objects(world *w, cell *owner, cell_contents *contents) {
     }
 }
 
-static void fence_off(cell *damaged, const problem *why) {
-    char place[64];
+static void list_fence(world *w, const world_fence *fence) {
+    for (size_t i = 0; i < w->fences.count; i++) {
+        if (w->fences.items[i].key == fence->key) {
+            return;
+        }
+    }
+    if (w->fences.count < WORLD_MAX_FENCES) {
+        array_push(&w->fences, *fence);
+    }
+}
+
+const world_fence *world_fences(const world *w, size_t *count_out) {
+    *count_out = w->fences.count;
+    return w->fences.items;
+}
+
+static void fence_off(world *w, cell *damaged, const problem *why) {
+    world_fence fence = {.key = damaged->key, .why = *why};
+    cell_key_describe(damaged->key, fence.place, sizeof fence.place);
+    list_fence(w, &fence);
     problem report;
-    cell_key_describe(damaged->key, place, sizeof place);
-    problem_set(&report, "%s is fenced off: %s", place, why->text);
+    problem_set(&report, "%s is fenced off: %s", fence.place, why->text);
     log_error("%s", report.text);
     free(damaged->damage);
     damaged->damage = memory_copy_text(report.text);
@@ -110,7 +127,7 @@ static void done(disk_read *read) {
     target->loads[part] = NULL;
     target->status[part] = load->outcome;
     if (load->outcome == PART_DAMAGED) {
-        fence_off(target, &load->why);
+        fence_off(w, target, &load->why);
         terrane_ground_destroy(load->ground);
     } else if (part == CELL_GROUND) {
         target->ground = load->ground;

@@ -15,7 +15,7 @@ bool names_unpack(name_table *names, const msgpack_object *stored) {
     return stored->type == MSGPACK_OBJECT_ARRAY;
 }
 
-static uint32_t number_for(name_table *names, const char *name) {
+uint32_t names_add(name_table *names, const char *name) {
     for (size_t i = 0; i < names->by_number.count; i++) {
         if (strcmp(names->by_number.items[i], name) == 0) {
             return (uint32_t)i;
@@ -31,9 +31,9 @@ void names_add_content(name_table *names, const content *base) {
     names->numbers = memory_zeroed(kind_count, NUMBERS_PER_KIND * sizeof(uint32_t));
     for (uint32_t k = 0; k < kind_count; k++) {
         uint32_t *numbers = &names->numbers[k * NUMBERS_PER_KIND];
-        numbers[0] = number_for(names, kinds[k].name);
+        numbers[0] = names_add(names, kinds[k].name);
         for (uint32_t p = 0; p < kinds[k].prop_count; p++) {
-            numbers[1 + p] = number_for(names, kinds[k].props[p].name);
+            numbers[1 + p] = names_add(names, kinds[k].props[p].name);
         }
     }
 }

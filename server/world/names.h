@@ -12,6 +12,7 @@ typedef struct {
 } name_table;
 
 bool names_unpack(name_table *names, const msgpack_object *stored);
+uint32_t names_add(name_table *names, const char *name); /* Its number, which is new if need be. */
 void names_add_content(name_table *names, const content *base);
 void names_pack(const name_table *names, buffer *out);
 void names_free(name_table *names);

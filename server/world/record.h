@@ -5,6 +5,8 @@
 #include "names.h"
 #include "object_private.h"
 
+#define RECORD_MAX_FIELDS 1024 /* Props that the content has dropped stay, so there can be more than a kind has. */
+
 typedef enum {
     RECORD_STORED,  /* What goes to disk: nothing at all if the object equals its base. */
     RECORD_WEIGHED, /* With ephemeral props, and without a player's pose and replies: what the size limits count. */

@@ -1,7 +1,6 @@
 #include "record.h"
 
 #define MAX_SPAN_UNITS (2 * TERRANE_WORLD_EDGE_M * TERRANE_UNITS_PER_M)
-#define MAX_FIELDS 1024 /* Props that the content has dropped stay, so there can be more than a kind has. */
 
 bool record_split(const name_table *names, unpacker *reader, slice value, record_parts *record_out) {
     msgpack_object root;
@@ -82,7 +81,7 @@ static bool find_since(const msgpack_object *times, int64_t name_number, int64_t
 }
 
 static bool is_map_or_absent(const msgpack_object *item) {
-    return item == NULL || (item->type == MSGPACK_OBJECT_MAP && item->via.map.size <= MAX_FIELDS);
+    return item == NULL || (item->type == MSGPACK_OBJECT_MAP && item->via.map.size <= RECORD_MAX_FIELDS);
 }
 
 static bool apply_fields(const name_table *names, const record_parts *record, object *thing) {

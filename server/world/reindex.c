@@ -124,13 +124,11 @@ static bool index_record(reindex *scan, terrane_id id, cell_key owner, const dis
 
 static bool visit_record(void *context, const disk_record *stored) {
     reindex *scan = context;
-    const bool is_player = record_tables[scan->table] == DISK_PLAYERS;
-    const size_t prefix_bytes = is_player ? 0 : record_key_prefix(CELL_NONE).size;
-    if (stored->key.size != prefix_bytes + sizeof(terrane_id)) {
+    cell_key owner;
+    terrane_id id;
+    if (!record_key_read(record_tables[scan->table], stored->key, &owner, &id)) {
         return true; /* Its cell is fenced off when it is read. */
     }
-    const terrane_id id = bytes_read_big(stored->key.data + prefix_bytes, sizeof id);
-    const cell_key owner = is_player ? cell_key_of_account(id) : bytes_read_big(stored->key.data, prefix_bytes);
     if (scan->page_records++ == RECORDS_PER_PAGE) {
         scan->from = record_key_of(owner, id);
         scan->has_more = true;

@@ -63,6 +63,7 @@ void world_destroy(world *w) {
     shared_values_free(&w->values);
     ledger_free(&w->book);
     names_free(&w->names);
+    array_free(&w->fences);
     array_free(&w->events);
     array_free(&w->advances);
     array_free(&w->askers);

@@ -104,6 +104,17 @@ typedef struct {
 
 world_stats world_get_stats(const world *w);
 
+/* The first cells that were found damaged since the start, whether or not they are still in memory. */
+#define WORLD_MAX_FENCES 100
+
+typedef struct {
+    uint64_t key;
+    char place[64]; /* "cell 3 -4", "district 0 1" or "player ID". */
+    problem why;
+} world_fence;
+
+const world_fence *world_fences(const world *w, size_t *count_out);
+
 typedef ARRAY(terrane_column) column_list;
 void world_loaded_columns(const world *w, column_list *out);
 

@@ -37,6 +37,7 @@ struct world {
     buffer scratch;
 
     cell_table cells;
+    ARRAY(world_fence) fences;
     shared_values values;
     ARRAY(world_event) events;
     ARRAY(horizon_change) horizon_changes;

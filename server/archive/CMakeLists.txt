@@ -1,0 +1,1 @@
+terrane_module(terrane_archive USES terrane_admin terrane_store)

@@ -1,0 +1,187 @@
+#include <inttypes.h>
+#include <limits.h>
+#include <string.h>
+#include <xxhash.h>
+
+#include "archive.h"
+#include "data_draft.h"
+#include "data_file.h"
+#include "database.h"
+#include "line_types.h"
+#include "text_lines.h"
+#include "words.h"
+
+#define BATCH_BYTES (4 << 20)
+#define MAX_RESERVED_IDS (INT64_C(1) << 47) /* Half of the counter, so that the server can go on reserving. */
+
+typedef struct {
+    importer in;
+    database *db;
+    bool has_world, has_end, disk_failed;
+    problem disk_failure;
+    int64_t lines;
+} import_run;
+
+bool importer_claim(importer *in, uint64_t sort, slice key, problem *why) {
+    const uint64_t hash = XXH64(key.data, key.size, sort);
+    const int64_t *earlier = id_map_get(&in->seen, hash);
+    if (earlier != NULL) {
+        return problem_set(why, "line %" PRId64 " has this one already", *earlier);
+    }
+    id_map_put(&in->seen, hash, memory_copy(&in->line, sizeof in->line));
+    return true;
+}
+
+static void commit_now(void *context, buffer *batch) {
+    import_run *run = context;
+    run->disk_failed = run->disk_failed || !database_commit(run->db, batch, 1, &run->disk_failure);
+    batch->size = 0;
+}
+
+static bool read_world(import_run *run, const json_t *line, problem *why) {
+    const json_int_t format = json_integer_value(json_object_get(line, "format"));
+    if (format > EXPORT_FORMAT) {
+        return problem_set(why, "the export has format %lld, and this program reads up to %d; use a newer Terrane",
+                           format, EXPORT_FORMAT);
+    }
+    if (run->has_world) {
+        return problem_set(why, "a second line of type 'world'");
+    }
+    run->has_world = true;
+    world_header *header = &run->in.header;
+    json_t *version, *seed, *time, *wall, *reserved;
+    return json_to_fields(line, why, "{so so so so so !}", "format", &version, "seed", &seed, "time_us", &time,
+                          "wall_us", &wall, "reserved_ids", &reserved) &&
+           json_to_integer(version, "format", 1, EXPORT_FORMAT, &(int64_t){0}, why) &&
+           json_to_integer(seed, "seed", INT64_MIN, INT64_MAX, &header->seed, why) &&
+           json_to_integer(time, "time_us", 0, WORLD_MAX_TIME_US, &header->time_us, why) &&
+           json_to_integer(wall, "wall_us", 0, INT64_MAX, &header->wall_us, why) &&
+           json_to_integer(reserved, "reserved_ids", 1, MAX_RESERVED_IDS, &header->reserved_ids, why);
+}
+
+static bool read_typed(import_run *run, const char *type, json_t *line, problem *why) {
+    if (run->has_end) {
+        return problem_set(why, "there is more after the line of type 'end'");
+    }
+    if (strcmp(type, "world") == 0) {
+        return read_world(run, line, why);
+    }
+    if (!run->has_world) {
+        return problem_set(why, "an export starts with a line of type 'world'");
+    }
+    if (strcmp(type, "end") == 0) {
+        run->has_end = true;
+        return json_to_fields(line, why, "{!}");
+    }
+    for (disk_table table = 0; table < DISK_TABLE_COUNT; table++) {
+        const line_type known = line_type_of(table);
+        if (known.name != NULL && strcmp(known.name, type) == 0) {
+            return known.read(&run->in, line, why);
+        }
+    }
+    return problem_set(why, "unknown type '%s'", words_excerpt(type).text);
+}
+
+static bool is_blank(slice text) {
+    const uint8_t dos_end_of_file = 0x1A;
+    for (size_t i = 0; i < text.size; i++) {
+        if (text.data[i] != ' ' && text.data[i] != '\t' && text.data[i] != dos_end_of_file) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool refuse_syntax(const text_lines *text, const json_error_t *error, problem *why) {
+    const enum json_error_code code = json_error_code(error);
+    if (text->ended && (size_t)error->position + MB_LEN_MAX >= text->line.size &&
+        code != json_error_end_of_input_expected) {
+        return problem_set(why, "the file is cut short in the middle of this line");
+    }
+    const char *advice = code == json_error_invalid_utf8 ? "; save the file as UTF-8"
+                         : code == json_error_premature_end_of_input
+                             ? "; each line must be one whole object, as from jq -c"
+                             : "";
+    return problem_set(why, "not JSON at column %d: %s%s", error->column, error->text, advice);
+}
+
+static bool read_line(import_run *run, const text_lines *text, problem *why) {
+    if (is_blank(buffer_slice(&text->line))) {
+        return true;
+    }
+    json_error_t error;
+    json_t *line = json_loadb((const char *)text->line.data, text->line.size, JSON_REJECT_DUPLICATES, &error);
+    if (line == NULL) {
+        return refuse_syntax(text, &error, why);
+    }
+    json_t *type = json_incref(json_object_get(line, "type"));
+    json_object_del(line, "type");
+    run->in.line = text->number;
+    run->lines++;
+    const bool read = json_is_string(type) ? read_typed(run, json_string_value(type), line, why)
+                                           : problem_set(why, "each line must be an object with a 'type'");
+    json_decref(type);
+    json_decref(line);
+    return read;
+}
+
+static void put_meta(importer *in, const char *name) {
+    record_key key = {.size = strlen(name)};
+    memcpy(key.bytes, name, key.size);
+    ledger_put(&in->book, DISK_META, key, buffer_slice(&in->scratch));
+    in->scratch.size = 0;
+}
+
+static bool fill(import_run *run, text_lines *text, const char *file_name, problem *why) {
+    importer *in = &run->in;
+    while (!text->ended && !run->disk_failed) {
+        problem cause;
+        if (!text_lines_next(text, &cause) || !read_line(run, text, &cause)) {
+            return problem_set(why, "%s:%" PRId64 ": %s", file_name, text->number, cause.text);
+        }
+        if (in->book.batch.size >= BATCH_BYTES) {
+            ledger_commit(&in->book);
+        }
+    }
+    if (!run->has_end && !run->disk_failed) {
+        return problem_set(why, "%s:%" PRId64 ": %s", file_name, in->line > 0 ? in->line : 1,
+                           run->has_world ? "the file is cut short: no line of type 'end' follows this one"
+                                          : "the file is empty");
+    }
+    in->header.counts = in->book.counts;
+    in->scratch.size = 0;
+    world_header_pack(&in->header, &in->scratch);
+    put_meta(in, "world");
+    names_pack(&in->names, &in->scratch);
+    put_meta(in, "names");
+    ledger_commit(&in->book);
+    return !run->disk_failed || problem_set(why, "%s", run->disk_failure.text);
+}
+
+static void importer_free(importer *in) {
+    size_t cursor = 0;
+    for (int64_t *line; (line = id_map_next(&in->seen, &cursor)) != NULL;) {
+        free(line);
+    }
+    id_map_free(&in->seen);
+    ledger_free(&in->book);
+    names_free(&in->names);
+    buffer_free(&in->scratch);
+}
+
+bool archive_import(FILE *in, const char *file_name, const char *folder, json_t *result, problem *why) {
+    import_run run = {.in.book.storage = {.context = &run, .commit = commit_now}};
+    text_lines text = {.in = in};
+    data_draft draft;
+    bool done = data_draft_open(&draft, folder, why) && data_file_prepare(&draft.work, why) &&
+                (run.db = database_open(&draft.work, why)) != NULL && fill(&run, &text, file_name, why);
+    database_close(run.db);
+    done = done && data_draft_finish(&draft, why);
+    data_draft_close(&draft);
+    if (done) {
+        json_object_set_new(result, "lines", json_integer(run.lines));
+    }
+    importer_free(&run.in);
+    buffer_free(&text.line);
+    return done;
+}
