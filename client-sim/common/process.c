@@ -11,7 +11,7 @@ int64_t process_now_us(void) {
     return now.tv_sec * US_PER_S + now.tv_nsec / 1000;
 }
 
-void process_sleep_us(int64_t duration_us) {
+void process_pause_us(int64_t duration_us) {
     const struct timespec duration = {.tv_sec = duration_us / US_PER_S, .tv_nsec = duration_us % US_PER_S * 1000};
     nanosleep(&duration, NULL);
 }

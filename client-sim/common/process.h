@@ -7,7 +7,7 @@
 #define US_PER_S INT64_C(1000000)
 
 int64_t process_now_us(void); /* Monotonic. */
-void process_sleep_us(int64_t duration_us);
+void process_pause_us(int64_t duration_us);
 int64_t process_rss_anon_bytes(void); /* 0 where the system does not say. */
 
 #endif

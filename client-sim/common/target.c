@@ -118,7 +118,7 @@ static bool await_admin_socket(target *server, failure *why) {
         if (process_now_us() > deadline_us) {
             return fail_with(why, "after %d s, %s", PATIENCE_S, attempt.text);
         }
-        process_sleep_us(POLL_PERIOD_US);
+        process_pause_us(POLL_PERIOD_US);
     }
 }
 
@@ -168,7 +168,7 @@ static int stop_server(target *server) {
         if (process_now_us() > deadline_us) {
             kill(server->process, SIGKILL);
         }
-        process_sleep_us(POLL_PERIOD_US);
+        process_pause_us(POLL_PERIOD_US);
     }
     return status;
 }

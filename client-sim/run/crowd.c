@@ -98,7 +98,7 @@ void crowd_play(const crowd_def *def, crowd_result *result) {
         }
         const int64_t spare_us = next_round_us - process_now_us();
         if (spare_us > 0) {
-            process_sleep_us(spare_us);
+            process_pause_us(spare_us);
         }
     }
     for (uint32_t i = 0; i < all.count; i++) {

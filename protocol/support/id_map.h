@@ -5,6 +5,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "support/memory.h"
+
+typedef ARRAY(uint64_t) id_list;
+
 /* All zero is empty. It shrinks as it empties. */
 typedef struct {
     struct id_map_slot *slots;

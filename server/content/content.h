@@ -5,6 +5,7 @@
 #include "ids.h"
 #include "kind.h"
 #include "support/bytes.h"
+#include "support/id_map.h"
 #include "support/memory.h"
 #include "terrane/move.h"
 
@@ -60,8 +61,6 @@ bool content_ground(const content *base, terrane_ground *ground, problem *why); 
 bool content_column_objects(const content *base, terrane_column column, base_object_list *out, problem *why);
 bool content_district_travellers(const content *base, int32_t x, int32_t z, base_object_list *out, problem *why);
 bool content_object(const content *base, terrane_id id, base_object *object_out, problem *why); /* Kind NULL if none. */
-
-typedef ARRAY(terrane_id) id_list;
 
 /* Appends the placed objects that start with that value of an indexed prop, unless it is the prop's initial one. */
 void content_placed_with(const content *base, const char *prop_name, terrane_value value, id_list *out);

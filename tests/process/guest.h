@@ -3,10 +3,9 @@
 #define GUEST_H
 
 #include "server_process.h"
+#include "support/id_map.h"
 #include "support/memory.h"
 #include "terrane/client.h"
-
-typedef ARRAY(terrane_id) id_list;
 
 typedef struct {
     terrane_client *client;

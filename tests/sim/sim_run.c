@@ -89,7 +89,7 @@ void sim_run_to_success(const char *const words[]) {
 
 void sim_await_progress(const sim_run *run, const char *text) {
     const int64_t deadline_us = process_now_us() + PATIENCE_US;
-    for (bool found = false; !found; process_sleep_us(POLL_PERIOD_US)) {
+    for (bool found = false; !found; process_pause_us(POLL_PERIOD_US)) {
         char *err = read_output(run, "err");
         found = strstr(err, text) != NULL;
         if (!found && process_now_us() > deadline_us) {
@@ -105,7 +105,7 @@ bool sim_left_no_files(const sim_run *run) {
         if (process_now_us() > deadline_us) {
             return false;
         }
-        process_sleep_us(POLL_PERIOD_US);
+        process_pause_us(POLL_PERIOD_US);
     }
     return true;
 }
@@ -146,7 +146,7 @@ void sim_assert_passed(sim_run *run) {
 json_t *sim_await_status(admin_link *admin, const char *path) {
     failure why = {0};
     for (int attempt = 0; attempt < 1000 && !admin_link_open(admin, path, &why); attempt++) {
-        process_sleep_us(20000);
+        process_pause_us(20000);
     }
     return admin_link_ask(admin, &why, "status");
 }
