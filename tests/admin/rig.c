@@ -51,7 +51,7 @@ static void start(rig *r) {
     const disk storage = fake_disk_interface(r->storage);
     r->w = world_create(&(world_def){.base = r->base, .storage = storage, .rules = {r, act, hook}}, &why);
     assert_non_null(r->w);
-    r->desk = admin_create(r->w, storage, (admin_host){r, describe, reload});
+    r->desk = admin_create(r->w, storage, (admin_host){.context = r, .describe = describe, .reload = reload});
     r->listener = admin_socket_open(&r->loop, r->socket_path.text, r->desk, &why);
     assert_non_null(r->listener);
 }

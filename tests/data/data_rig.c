@@ -16,7 +16,7 @@ static const char rules[] =
     "terrane.on_timer('crate', 'jam', function() error('jammed') end)\n"
     "terrane.on_join(function(player, is_new)\n"
     "    if not is_new then return end\n"
-    "    terrane.spawn('corpse', { x = 1, z = 1 }):attach(player, { x = 0, y = 2, z = 0 })\n"
+    "    terrane.spawn('crop', { x = 1, z = 1 }, { owner = player.id }):attach(player, { x = 0, y = 2, z = 0 })\n"
     "    local boat = terrane.spawn('boat', { x = 300, z = 300 })\n"
     "    terrane.spawn('crate', { x = 300, z = 300 }):attach(boat, { x = 0.25, y = 1, z = -0.5 }, { yaw = 33 })\n"
     "    local old = terrane.spawn('crate', { x = -5000.001, z = 7000 })\n"

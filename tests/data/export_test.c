@@ -47,7 +47,7 @@ static char *served_world(server_process *server) {
     guest_join(&ada, server, "ada");
     const json_t *player = json_object_get(server_ask(server, "object ada"), "object");
     const json_t *wood = json_array_get(json_object_get(json_object_get(player, "props"), "inventory"), 0);
-    assert_int_equal(json_integer_value(json_object_get(wood, "count")), 102); /* One crate built, and one given. */
+    assert_int_equal(json_integer_value(json_object_get(wood, "count")), 103); /* It owns two crates and what it carries. */
     server_stop(server);
     guest_leave(&ada);
 

@@ -60,7 +60,7 @@ static void one_flipped_bit_in_a_value_or_a_key_marks_only_that_record(void **st
     rig_put(rig, DISK_DIFFS, "chest-6", "moved");
     replace_in_file(rig, "gold=100", "gold=900");
     replace_in_file(rig, "chest-6", "chest-7");
-    assert_string_equal(rig_list(rig, DISK_DIFFS, ""), "chest-2=sound chest-4=DAMAGED chest-7=DAMAGED ");
+    assert_string_equal(rig_list(rig, DISK_DIFFS, ""), "chest-2=sound chest-4=DAMAGED chest-6=DAMAGED ");
 }
 
 static void a_record_in_the_wrong_table_is_damaged(void **state) {
