@@ -39,6 +39,11 @@ static bool reload_keys(void *context, problem *why) {
     return game_reload_keys(context, why);
 }
 
+static void run_errand(void *context, admin_errand errand) {
+    const game *server = context;
+    server->def.run_errand(server->def.context, errand);
+}
+
 game *game_create(const game_def *def, problem *why) {
     key_ring keys;
     key_fault fault;
@@ -65,9 +70,12 @@ game *game_create(const game_def *def, problem *why) {
                                              .all_movers = def->all_movers,
                                              .keys = def->key_file ? &keys : NULL,
                                              .system = def->system});
-    server->desk = admin_create(
-        w, def->storage,
-        (admin_host){.context = server, .describe = describe, .reload = reload, .reload_keys = reload_keys});
+    server->desk = admin_create(w, def->storage,
+                                (admin_host){.context = server,
+                                             .describe = describe,
+                                             .reload = reload,
+                                             .reload_keys = reload_keys,
+                                             .run_errand = def->run_errand ? run_errand : NULL});
     return server;
 }
 

@@ -19,7 +19,8 @@ typedef struct {
     const char *key_file; /* Borrowed. NULL lets guests in. */
     gate_host system;
     void *context;
-    void (*describe)(void *context, json_t *status); /* As in admin_host. May be NULL. */
+    void (*describe)(void *context, json_t *status);        /* As in admin_host. May be NULL. */
+    void (*run_errand)(void *context, admin_errand errand); /* Likewise. */
 } game_def;
 
 game *game_create(const game_def *def, problem *why);
