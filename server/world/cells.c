@@ -188,6 +188,7 @@ void cells_place(cell_table *cells, object *thing) {
 }
 
 void cells_place_all_children(cell_table *cells) {
+    cells->has_arrivals = false;
     size_t cursor = 0;
     for (const object_array *children; (children = id_map_next(&cells->children, &cursor)) != NULL;) {
         object *parent = cells_parent_of(cells, children->items[0]);

@@ -51,6 +51,7 @@ typedef struct {
     cell_array idle, districts;
     object_array lively; /* Those that have a body or think. */
     id_map children;     /* By the id of a parent: an object_array. */
+    bool has_arrivals;   /* A cell has come since cells_place_all_children. */
     schedule due;
     ARRAY(world_change) changes;
     object_array removed; /* Built objects that were destroyed, kept until the changes have been read. */

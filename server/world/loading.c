@@ -81,6 +81,7 @@ static void install_objects(world *w, cell *owner, cell_contents *contents) {
         cells_place_loaded(thing);
     }
     contents->objects.count = 0;
+    w->cells.has_arrivals = true;
     for (size_t i = 0; i < owner->owned.count; i++) {
         if (cells_children_of(&w->cells, owner->owned.items[i]) != NULL) {
             cells_place(&w->cells, owner->owned.items[i]);

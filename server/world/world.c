@@ -113,6 +113,9 @@ static void finish_advances(world *w) {
 }
 
 static void run_jobs(world *w) {
+    if (w->cells.has_arrivals) { /* The job that waited for a cell must find what hangs over into it. */
+        cells_place_all_children(&w->cells);
+    }
     /* The first batch reserves the ids that jobs may hand out. */
     if ((!ledger_is_durable(&w->book, 1) || reindex_step(w)) && ledger_failure(&w->book) == NULL) {
         return;

@@ -165,6 +165,15 @@ static void a_load_moves_and_is_stored_with_its_parent_across_a_region_border(vo
     assert_int_equal(world_get_stats(s->w).stored.diffs, 1);
 }
 
+static void a_load_that_overhangs_a_border_is_found_whichever_cell_arrives_first(void **state) {
+    scene *s = *state;
+    const terrane_id west = scene_spawn(s, "cart", scene_at(8191, 5)), east = scene_spawn(s, "cart", scene_at(8193, 9));
+    assert_true(attach(s, scene_spawn(s, "sack", scene_at(0, 0)), west, 2));
+    assert_true(attach(s, scene_spawn(s, "sack", scene_at(0, 0)), east, -2));
+    scene_crash(s);
+    assert_int_equal(scene_count_near(s, scene_at(8192, 7), 10, "sack"), 2);
+}
+
 static void a_loop_of_attachments_is_refused_and_a_refused_one_is_undone(void **state) {
     scene *s = *state;
     const terrane_id cart = scene_spawn(s, "cart", scene_at(-300, 5)), sack = id_placed("flour");
@@ -514,6 +523,7 @@ int main(void) {
         TEST(routine_steps_are_not_stored_and_the_creature_is_found_once),
         TEST(only_a_watched_creature_thinks_four_times_a_second),
         TEST(a_load_moves_and_is_stored_with_its_parent_across_a_region_border),
+        TEST(a_load_that_overhangs_a_border_is_found_whichever_cell_arrives_first),
         TEST(a_loop_of_attachments_is_refused_and_a_refused_one_is_undone),
         TEST(a_driver_steers_the_vehicle_and_a_rider_returns_aboard),
         TEST(what_a_player_carries_leaves_and_returns_with_it),
