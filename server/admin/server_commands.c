@@ -32,7 +32,6 @@ void admin_status(admin_request *request) {
 }
 
 static void on_time_advanced(void *context, const char *refusal) {
-    reply_with_time(context);
     admin_finish(context, refusal);
 }
 
@@ -43,6 +42,7 @@ void admin_time_advance(admin_request *request) {
         return;
     }
     world_advance_time(request->w, by_us, on_time_advanced, request);
+    reply_with_time(request); /* By the time of the answer, the clock may be ahead of what is stored. */
 }
 
 static void add_parked_timers(json_t *rows, const object *thing) {

@@ -156,6 +156,18 @@ static void time_cannot_be_advanced_past_its_end(void **state) {
     rig_refused(r, "time advance 3e12", "past its end");
 }
 
+static void an_advance_does_not_confirm_the_time_of_a_later_one(void **state) {
+    rig *r = *state;
+    rig_ok(r, "object well"); /* The world has started. */
+    fake_disk_set_faults(r->storage, (fake_disk_faults){.commit_delay_percent = 100});
+    rig_send(r, "time advance 10");
+    rig_steps(r, 20);
+    world_advance_time(r->w, 5000000, NULL, NULL);
+    fake_disk_set_faults(r->storage, (fake_disk_faults){0});
+    rig_await(r);
+    assert_string_equal(rig_json(r, "world_time_s"), "10.0");
+}
+
 static void regions_lists_the_changed_and_the_loaded(void **state) {
     rig *r = *state;
     const terrane_column watched[] = {{-1, 16}, {-16, 31}, {40, -1}};
@@ -281,6 +293,7 @@ int main(void) {
         rig_test(reset_brings_back_a_destroyed_object),
         rig_test(a_cell_shows_who_is_passing_and_stays_unloaded),
         rig_test(time_cannot_be_advanced_past_its_end),
+        rig_test(an_advance_does_not_confirm_the_time_of_a_later_one),
         rig_test(regions_lists_the_changed_and_the_loaded),
         rig_test(a_long_list_of_regions_says_how_to_go_on),
         rig_test(a_player_can_be_listed_sped_up_and_teleported),
