@@ -62,7 +62,7 @@ harness *harness_create(harness_def def) {
         }
     }
     problem_list mistakes = {0};
-    rig->base = content_load(def.world_lua ? rig->folder.text : NULL, &mistakes);
+    rig->base = def.base ? def.base : content_load(def.world_lua ? rig->folder.text : NULL, &mistakes);
     assert_no_mistake(&mistakes);
     rig->storage = fake_disk_create(def.seed);
     rig->network = fake_network_create(~def.seed);
@@ -126,7 +126,9 @@ void harness_destroy(harness *rig) {
     }
     fake_network_destroy(rig->network);
     fake_disk_destroy(rig->storage);
-    content_destroy(rig->base);
+    if (!rig->def.base) {
+        content_destroy(rig->base);
+    }
     if (rig->def.world_lua) {
         testing_remove_folder(&rig->folder);
     }

@@ -15,6 +15,7 @@ typedef struct harness harness;
 
 typedef struct {
     uint64_t seed;
+    content *base; /* Borrowed, in place of the texts: for a test that makes very many rigs. May be NULL. */
     const char *world_lua; /* The text of a world file, or NULL for the built-in world with its rules. */
     const char *rules_lua; /* For such a world. May be NULL. */
     uint32_t max_players;  /* 0 for as many as a server can have. */
