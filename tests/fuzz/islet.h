@@ -1,0 +1,33 @@
+/* A world of two cells with one of everything, whose real server starts afresh for each input. */
+#ifndef ISLET_H
+#define ISLET_H
+
+#include "fuzz.h"
+#include "harness.h"
+
+typedef struct {
+    harness *rig;
+    const content *base;
+    buffer stored;    /* A batch that writes what `islet_play` left on the disk. */
+    client_link link; /* A client's, with no library behind it. Each packet that it is sent must decode. */
+    bool connected;
+} islet;
+
+void islet_create(islet *land);                              /* The server is down afterwards. */
+bool islet_action(size_t index, terrane_action *action_out); /* They succeed in this order. False past the last. */
+void islet_play(const islet *land, harness_client *who);     /* Walks, and does every action. */
+
+void islet_write(const islet *land, slice batch); /* While the server is down. */
+void islet_empty(const islet *land);
+void islet_restore(const islet *land); /* Puts the disk back. Then call harness_start. */
+
+void islet_connect(islet *land);
+void islet_log_in(islet *land); /* As "ann", who has played before. */
+void islet_run(islet *land, int ticks);
+void islet_stop(islet *land); /* Cleanly, which shows that nothing is stuck. */
+
+/* Asserts that it is answered once, with a line of JSON that is a success or has a reason. Release the reply. */
+json_t *islet_admin(islet *land, slice line);
+void islet_assert_readable(islet *land); /* Starts and stops the server: all that it stored must load. */
+
+#endif
