@@ -39,7 +39,7 @@ void fuzz_run(const frame *frames, size_t count) {
     islet_restore(&land);
     harness_start(land.rig);
     if (count > 0 && frames[0].tag % 2 == 1) {
-        islet_log_in(&land);
+        islet_log_in(&land, false);
     }
     bool changed = false;
     for (size_t i = 0; i < count && i < MAX_LINES; i++) {
@@ -52,6 +52,7 @@ void fuzz_run(const frame *frames, size_t count) {
     if (changed) {
         islet_assert_readable(&land);
     }
+    islet_empty(&land);
 }
 
 void fuzz_write_seeds(void) {

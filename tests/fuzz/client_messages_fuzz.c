@@ -70,7 +70,7 @@ static void play(const frame *frames, size_t count) {
         if (frames[i].tag & TAG_CONNECT) {
             islet_connect(&land);
         } else if (frames[i].tag & TAG_LOG_IN) {
-            islet_log_in(&land);
+            islet_log_in(&land, false);
         }
         islet_run(&land, frames[i].tag & TAG_WAIT ? 2 : 0);
         if (land.connected) {
@@ -80,6 +80,7 @@ static void play(const frame *frames, size_t count) {
     islet_run(&land, 3);
     islet_stop(&land);
     islet_assert_readable(&land);
+    islet_empty(&land);
 }
 
 /* A server costs a thousand times what decoding does, so an input asks for it, and has at most one bad packet. */

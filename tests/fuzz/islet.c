@@ -143,7 +143,6 @@ void islet_empty(const islet *land) {
 }
 
 void islet_restore(const islet *land) {
-    islet_empty(land);
     islet_write(land, buffer_slice(&land->stored));
 }
 
@@ -171,6 +170,7 @@ void islet_create(islet *land) {
     harness_drop(land->rig, ann);
     harness_stop(land->rig);
     batch_every_record(land, BATCH_PUT, &land->stored);
+    islet_empty(land);
 
     fake_line *line = fake_network_add_line(harness_network(land->rig));
     fake_line_set_tap(line, check_packet, NULL);
@@ -200,10 +200,12 @@ void islet_connect(islet *land) {
     islet_run(land, 1);
 }
 
-void islet_log_in(islet *land) {
+void islet_log_in(islet *land, bool with_terrain) {
     islet_connect(land);
     buffer packet = {0};
-    wire_encode_hello(&packet, &(wire_hello){.version = TERRANE_PROTOCOL_VERSION, .account = "ann", .instance = 1});
+    const wire_hello hello = {
+        .version = TERRANE_PROTOCOL_VERSION, .account = "ann", .instance = 1, .without_terrain = !with_terrain};
+    wire_encode_hello(&packet, &hello);
     land->link.send(land->link.context, WIRE_CONTROL, buffer_slice(&packet));
     buffer_free(&packet);
     islet_run(land, LOGIN_TICKS);

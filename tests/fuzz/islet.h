@@ -13,16 +13,19 @@ typedef struct {
     bool connected;
 } islet;
 
-void islet_create(islet *land);                              /* The server is down afterwards. */
+void islet_create(islet *land);                              /* Leaves the server down, and the disk empty. */
 bool islet_action(size_t index, terrane_action *action_out); /* They succeed in this order. False past the last. */
 void islet_play(const islet *land, harness_client *who);     /* Walks, and does every action. */
 
 void islet_write(const islet *land, slice batch); /* While the server is down. */
+
+/* A run starts with the first and ends with the second: libFuzzer looks for leaks, slowly, after one that leaves memory
+ * behind. */
+void islet_restore(const islet *land);
 void islet_empty(const islet *land);
-void islet_restore(const islet *land); /* Puts the disk back. Then call harness_start. */
 
 void islet_connect(islet *land);
-void islet_log_in(islet *land); /* As "ann", who has played before. */
+void islet_log_in(islet *land, bool with_terrain); /* As "ann", who has played before. */
 void islet_run(islet *land, int ticks);
 void islet_stop(islet *land); /* Cleanly, which shows that nothing is stuck. */
 

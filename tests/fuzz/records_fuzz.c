@@ -22,9 +22,11 @@ static bool read_names(void *context, const disk_record *record) {
 
 void fuzz_setup(void) {
     islet_create(&land);
+    islet_restore(&land);
     const disk_view view = fake_disk_view(harness_disk(land.rig));
     assert_true(disk_scan_prefix(&view, DISK_META, fuzz_slice("names"), read_names, &names));
     names_add_content(&names, land.base);
+    islet_empty(&land);
 }
 
 static bool split_frame(frame from, batch_write *write_out) {
@@ -43,10 +45,11 @@ static bool split_frame(frame from, batch_write *write_out) {
 static bool check_counts(slice stored) {
     buffer sum = {0}, again = {0};
     const slice nothing = fuzz_slice("\x90");
-    const bool sound = batch_sum(stored, nothing, &sum);
+    bool sound = batch_sum(stored, nothing, &sum);
     if (sound) {
         assert_true(batch_sum(buffer_slice(&sum), nothing, &again));
         fuzz_assert_same(buffer_slice(&sum), buffer_slice(&again));
+        sound = batch_sum(stored, stored, &sum); /* It is far from overflowing. */
     }
     buffer_free(&sum);
     buffer_free(&again);
@@ -128,11 +131,11 @@ static bool header_is_accepted(void) {
     return accepted;
 }
 
-static void run_server(void) {
+static void run_server(bool with_terrain) {
     static const char *const lines[] = {"find any 64 120 200", "regions",          "timers parked",
                                         "time advance 100",    "set chest coal=2", "spawn tower 20 ground 20"};
     harness_start(land.rig);
-    islet_log_in(&land);
+    islet_log_in(&land, with_terrain);
     for (size_t i = 0; i < COUNT_OF(lines); i++) {
         json_decref(islet_admin(&land, fuzz_slice(lines[i])));
     }
@@ -150,8 +153,9 @@ void fuzz_run(const frame *frames, size_t count) {
     check_ground(&view, (terrane_tile){0, 0, 1});
     check_ground(&view, (terrane_tile){1, 0, 0});
     if (header_is_accepted()) {
-        run_server();
+        run_server(count > 0 && frames[0].tag % DISK_TABLE_COUNT == DISK_GROUND);
     }
+    islet_empty(&land);
 }
 
 void fuzz_write_seeds(void) {

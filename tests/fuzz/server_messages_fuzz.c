@@ -253,7 +253,6 @@ static void save_so_far(const buffer *input) {
 static void record_visit(islet *land, terrane_client_def def) {
     buffer input = {0};
     def.account = "bob";
-    islet_empty(land);
     harness_start(land->rig);
     harness_client *bob = harness_connect_as(land->rig, def);
     fake_line_set_tap(bob->line, record_packet, &input);
@@ -278,6 +277,7 @@ static void record_visit(islet *land, terrane_client_def def) {
     islet_stop(land);
     fake_line_set_tap(bob->line, NULL, NULL);
     harness_drop(land->rig, bob);
+    islet_empty(land);
     fuzz_save_seed(&input);
 }
 
