@@ -1,11 +1,14 @@
 /* Mutates one frame at a time, and keeps the others whole. In a frame that is MessagePack it mostly changes one item,
- * since a change to the bytes seldom leaves something that unpacks. */
+ * since a change to the bytes seldom leaves something that unpacks. In a text it often changes one number. */
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "fuzz.h"
 #include "libfuzzer.h"
 #include "wire/pack.h"
 
+#define DIGITS "0123456789"
 #define GROWTH_BYTES 64 /* What one mutation may add to a run of bytes. */
 
 typedef struct {
@@ -123,6 +126,26 @@ static int write_packed(void *out, const char *data, size_t size) {
     return 0;
 }
 
+/* Replaces the first number in a text from a random place on. False if there is none. */
+static bool mutate_number(testing_random *random, slice data, buffer *out) {
+    char *text = fuzz_text(data);
+    char *start = strpbrk(text + pick(random, strlen(text) + 1), DIGITS);
+    if (start != NULL) {
+        while (start > text && strchr(DIGITS "-", start[-1]) != NULL) {
+            start--;
+        }
+        char *end, number[48];
+        const int64_t integer = (int64_t)mutate_integer(random, (uint64_t)strtoll(start, &end, 10));
+        const int exponent = (int)testing_between(random, -330, 330);
+        snprintf(number, sizeof number, testing_chance(random, 80) ? "%" PRId64 : "%" PRId64 "e%d", integer, exponent);
+        buffer_append(out, text, (size_t)(start - text));
+        buffer_append(out, number, strlen(number));
+        buffer_append(out, end, data.size - (size_t)(end - text));
+    }
+    free(text);
+    return out->size > 0;
+}
+
 static void mutate_data(testing_random *random, slice data, buffer *out) {
     unpacker reader = {0};
     msgpack_object root;
@@ -134,7 +157,7 @@ static void mutate_data(testing_random *random, slice data, buffer *out) {
         array_free(&change.items);
         array_free(&change.elements);
         buffer_free(&change.bytes);
-    } else {
+    } else if (!slice_is_text(data) || testing_chance(random, 60) || !mutate_number(random, data, out)) {
         mutate_bytes(data, out);
     }
     unpacker_free(&reader);
