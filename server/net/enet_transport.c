@@ -21,9 +21,19 @@
 #define HALF_OPEN_TIMEOUT_MS 3000
 #define CLOSING_TIMEOUT_MS 2000
 
+/* ENet walks all that it has not yet sent whenever it is serviced, which took seconds after a burst of small messages.
+ * So it holds this many for each client and channel, and the rest wait here. */
+#define MAX_HANDED_PACKETS 1024
+
+typedef struct {
+    size_t unacknowledged_bytes; /* Both handed to ENet and waiting. */
+    size_t handed;
+    ENetPacket *first, *last; /* Those that wait, linked by `userData`. */
+} lane;
+
 typedef struct {
     bool open; /* The sessions know of it. */
-    size_t unacknowledged[WIRE_CHANNELS];
+    lane lanes[WIRE_CHANNELS];
 } connection;
 
 struct enet_transport {
@@ -39,6 +49,52 @@ __attribute__((weak, visibility("default"))) enet_uint32 enet_time_get(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (enet_uint32)(now.tv_sec * 1000 + now.tv_nsec / 1000000);
+}
+
+/* ENet frees a reliable packet when it is acknowledged, or when its connection ends. */
+static void ENET_CALLBACK count_acknowledged(ENetPacket *packet) {
+    lane *queue = packet->userData;
+    queue->unacknowledged_bytes -= packet->dataLength;
+    queue->handed--;
+}
+
+static ENetPacket *take_waiting(lane *queue) {
+    ENetPacket *packet = queue->first;
+    queue->first = packet->userData;
+    queue->handed++;
+    packet->userData = queue;
+    packet->freeCallback = count_acknowledged;
+    return packet;
+}
+
+static void hand_to_enet(ENetPeer *peer, uint8_t channel, ENetPacket *packet) {
+    if (enet_peer_send(peer, channel, packet) != 0) {
+        enet_packet_destroy(packet); /* The client has just gone, or asked for too few channels. */
+    }
+}
+
+static void hand_over(enet_transport *udp, size_t peer) {
+    for (uint8_t channel = 0; channel < WIRE_CHANNELS; channel++) {
+        lane *queue = &udp->connections[peer].lanes[channel];
+        while (queue->first && queue->handed < MAX_HANDED_PACKETS) {
+            hand_to_enet(&udp->host->peers[peer], channel, take_waiting(queue));
+        }
+    }
+}
+
+static void hand_over_all(enet_transport *udp) {
+    for (size_t peer = 0; peer < udp->host->peerCount; peer++) {
+        hand_over(udp, peer);
+    }
+}
+
+static void end_connection(connection *known) {
+    known->open = false;
+    for (size_t channel = 0; channel < WIRE_CHANNELS; channel++) {
+        while (known->lanes[channel].first) {
+            enet_packet_destroy(take_waiting(&known->lanes[channel]));
+        }
+    }
 }
 
 static void set_timeout(ENetPeer *peer, enet_uint32 timeout_ms) {
@@ -226,6 +282,9 @@ void enet_transport_close(enet_transport *udp) {
         return;
     }
     enet_host_flush(udp->host);
+    for (size_t i = 0; i < slot_count(udp->host); i++) {
+        end_connection(&udp->connections[i]);
+    }
     for (size_t i = 0; i < udp->host->peerCount; i++) {
         ENetPeer *peer = &udp->host->peers[i];
         enet_peer_disconnect_now(peer, peer->state == ENET_PEER_STATE_DISCONNECT_LATER ? peer->eventData : 0);
@@ -269,6 +328,7 @@ static bool udp_receive(void *context, transport_event *event_out) {
         shorten_half_open(udp);
         ENetEvent event;
         if (!next_event(udp->host, &event)) {
+            hand_over_all(udp); /* Into the room that acknowledgements have made. */
             return false;
         }
         udp->received = event.packet;
@@ -290,16 +350,11 @@ static bool udp_receive(void *context, transport_event *event_out) {
             return true;
         }
         if (known->open) {
-            known->open = false;
+            end_connection(known);
             event_out->type = TRANSPORT_CLOSED;
             return true;
         }
     }
-}
-
-/* ENet frees a reliable packet when it is acknowledged, or when its connection ends. */
-static void ENET_CALLBACK count_acknowledged(ENetPacket *packet) {
-    *(size_t *)packet->userData -= packet->dataLength;
 }
 
 static void udp_send(void *context, transport_peer peer, uint8_t channel, slice data) {
@@ -312,14 +367,19 @@ static void udp_send(void *context, transport_peer peer, uint8_t channel, slice 
     if (!packet) {
         abort(); /* Out of memory, as everywhere. */
     }
-    if (reliable) {
-        udp->connections[peer].unacknowledged[channel] += data.size;
-        packet->userData = &udp->connections[peer].unacknowledged[channel];
-        packet->freeCallback = count_acknowledged;
+    if (!reliable) {
+        hand_to_enet(&udp->host->peers[peer], channel, packet);
+        return;
     }
-    if (enet_peer_send(&udp->host->peers[peer], channel, packet) != 0) {
-        enet_packet_destroy(packet); /* The client has just gone, or asked for too few channels. */
+    lane *queue = &udp->connections[peer].lanes[channel];
+    queue->unacknowledged_bytes += data.size;
+    if (queue->first) {
+        queue->last->userData = packet;
+    } else {
+        queue->first = packet;
     }
+    queue->last = packet;
+    hand_over(udp, peer);
 }
 
 static void udp_flush(void *context) {
@@ -329,7 +389,7 @@ static void udp_flush(void *context) {
 
 static size_t udp_unacknowledged(void *context, transport_peer peer, uint8_t channel) {
     const enet_transport *udp = context;
-    return udp->connections[peer].unacknowledged[channel];
+    return udp->connections[peer].lanes[channel].unacknowledged_bytes;
 }
 
 static uint32_t udp_round_trip_ms(void *context, transport_peer peer) {
@@ -339,7 +399,7 @@ static uint32_t udp_round_trip_ms(void *context, transport_peer peer) {
 
 static void udp_close(void *context, transport_peer peer, uint32_t code) {
     enet_transport *udp = context;
-    udp->connections[peer].open = false;
+    end_connection(&udp->connections[peer]);
     set_timeout(&udp->host->peers[peer], CLOSING_TIMEOUT_MS);
     enet_peer_disconnect_later(&udp->host->peers[peer], code);
 }

@@ -135,6 +135,31 @@ static void a_large_message_crosses_in_small_datagrams_and_counts_until_acknowle
     buffer_free(&tile);
 }
 
+static void send_numbers(pair *both, uint32_t count) {
+    for (uint32_t i = 1; i <= count; i++) {
+        both->packets.send(both->packets.context, both->peer, WIRE_CONTROL, (slice){(const uint8_t *)&i, sizeof(i)});
+    }
+}
+
+static void a_burst_larger_than_enet_is_handed_arrives_whole_and_in_order(void **state) {
+    pair *both = *state;
+    send_numbers(both, 5000);
+    assert_int_equal(unacknowledged(both, WIRE_CONTROL), 20000);
+    for (const enet_uint32 since_ms = enet_time_get(); unacknowledged(both, WIRE_CONTROL) > 0;) {
+        exchange(both, since_ms);
+        if (both->packets_to_client > 0) {
+            assert_memory_equal(both->last_to_client.data, &both->packets_to_client, sizeof(uint32_t));
+        }
+    }
+    assert_int_equal(both->packets_to_client, 5000);
+
+    send_numbers(both, 5000);
+    both->packets.close(both->packets.context, both->peer, 7);
+    AWAIT(both, both->client_closed);
+    assert_int_equal(both->close_code, 7);
+    assert_int_equal(unacknowledged(both, WIRE_CONTROL), 0);
+}
+
 static void a_clients_fragments_are_not_taken(void **state) {
     pair *both = *state;
     static const uint8_t large[5000];
@@ -276,6 +301,7 @@ static void a_port_in_use_is_one_clear_line(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         PAIR_TEST(a_large_message_crosses_in_small_datagrams_and_counts_until_acknowledged),
+        PAIR_TEST(a_burst_larger_than_enet_is_handed_arrives_whole_and_in_order),
         PAIR_TEST(a_clients_fragments_are_not_taken),
         PAIR_TEST(a_close_delivers_the_last_message_and_then_its_code),
         PAIR_TEST(a_clients_goodbye_is_reported),
