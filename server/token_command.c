@@ -4,7 +4,7 @@
 
 #include "access/key_file.h"
 #include "access/token.h"
-#include "account.h"
+#include "account_name.h"
 #include "commands.h"
 #include "support/memory.h"
 

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "access.h"
+#include "account_name.h"
 #include "json_line.h"
 #include "log.h"
 #include "request.h"
@@ -79,9 +80,9 @@ static void unban(void *context, access_entry *entry) {
 }
 
 static void visit_account(admin_request *request, access_visitor *visit) {
-    const size_t size = strlen(account_of(request));
-    if (size == 0 || size > ACCOUNT_MAX_BYTES) {
-        admin_finish(request, "an account's name takes 1 to 64 bytes");
+    const char *fault = account_name_fault(account_of(request));
+    if (fault != NULL) {
+        admin_finish(request, fault);
     } else {
         access_visit(request->w, account_of(request), visit, request);
     }

@@ -14,6 +14,10 @@ line_type line_type_of(disk_table table) {
         return (line_type){"value", value_line_write, value_line_read};
     case DISK_GROUND:
         return (line_type){"ground", ground_line_write, ground_line_read};
+    case DISK_LOGINS:
+        return (line_type){"logins", logins_line_write, logins_line_read};
+    case DISK_BANS:
+        return (line_type){"ban", ban_line_write, ban_line_read};
     case DISK_META: /* Its world record is the first line. */
     case DISK_LOCATIONS:
     case DISK_TIMERS:

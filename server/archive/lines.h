@@ -25,8 +25,8 @@ bool importer_claim(importer *in, uint64_t sort, slice key, problem *why);
 typedef json_t *line_writer(survey *walk, disk_table table, const disk_record *record);
 typedef bool line_reader(importer *in, json_t *line, problem *why); /* Its "type" has been taken out. */
 
-line_writer object_line_write, value_line_write, ground_line_write;
-line_reader object_line_read, value_line_read, ground_line_read;
+line_writer object_line_write, value_line_write, ground_line_write, logins_line_write, ban_line_write;
+line_reader object_line_read, value_line_read, ground_line_read, logins_line_read, ban_line_read;
 
 /* "cell", "district" or "holder". */
 void place_write(json_t *line, cell_key key);

@@ -7,7 +7,7 @@
 /* A line's fields. NULL where absent. */
 typedef struct {
     json_t *id, *kind, *account, *home, *orphan, *replaced, *pos, *rot, *parent, *destroyed, *props, *since_us,
-        *ends_us, *set_out_us, *timers, *online, *newcomer, *replies;
+        *ends_us, *set_out_us, *timers, *online, *newcomer, *replies, *built, *builder;
 } object_fields;
 
 typedef struct {
@@ -155,6 +155,19 @@ static bool read_replies(const json_t *item, reply_log *log, problem *why) {
     return true;
 }
 
+static bool read_building(const object_fields *given, object *thing, problem *why) {
+    const bool is_player = thing->account != NULL;
+    if ((is_player ? given->builder : given->built) != NULL) {
+        return problem_set(why, "only a player has 'built', and no player has 'builder'");
+    }
+    const json_t *item = is_player ? given->built : given->builder;
+    int64_t number = 0;
+    const bool read =
+        item == NULL || json_to_integer(item, is_player ? "built" : "builder", 0, INT64_MAX, &number, why);
+    thing->state.builder = (terrane_id)number; /* Or `built_count`. */
+    return read;
+}
+
 static bool read_account(const object_fields *given, object *thing, problem *why) {
     if (thing->account == NULL) {
         return (!given->account && !given->online && !given->newcomer && !given->replies) ||
@@ -294,7 +307,8 @@ static bool read_object(importer *in, const object_fields *given, object_line *r
            (given->parent == NULL || read_parent(given->parent, &state->parent, why)) &&
            (given->home == NULL || read_home(given->home, &read->left, why)) && read_props(in, given, state, why) &&
            read_time(given->ends_us, "ends_us", &state->ends_us, why) && read_timers(given->timers, state, why) &&
-           read_account(given, read->thing, why) && settle_place(given, read, why);
+           read_account(given, read->thing, why) && read_building(given, read->thing, why) &&
+           settle_place(given, read, why);
 }
 
 bool object_line_read(importer *in, json_t *line, problem *why) {
@@ -302,13 +316,13 @@ bool object_line_read(importer *in, json_t *line, problem *why) {
     object_line read = {0};
     int64_t id;
     if (!place_read(line, &read.owner, why) ||
-        !json_to_fields(line, why, "{so so s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o !}", "id",
-                        &given.id, "kind", &given.kind, "account", &given.account, "home", &given.home, "orphan",
+        !json_to_fields(line, why, "{so so s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o !}",
+                        "id", &given.id, "kind", &given.kind, "account", &given.account, "home", &given.home, "orphan",
                         &given.orphan, "replaced", &given.replaced, "pos", &given.pos, "rot", &given.rot, "parent",
                         &given.parent, "destroyed", &given.destroyed, "props", &given.props, "since_us",
                         &given.since_us, "ends_us", &given.ends_us, "set_out_us", &given.set_out_us, "timers",
-                        &given.timers, "online", &given.online, "newcomer", &given.newcomer, "replies",
-                        &given.replies) ||
+                        &given.timers, "online", &given.online, "newcomer", &given.newcomer, "replies", &given.replies,
+                        "built", &given.built, "builder", &given.builder) ||
         !json_to_integer(given.id, "id", 1, INT64_MAX, &id, why) ||
         !check_text(json_string_value(given.kind), "'kind'", NAME_MAX_BYTES, why)) {
         return false;

@@ -2,7 +2,7 @@
 #include "describe.h"
 #include "lines.h"
 
-_Static_assert(PART_COUNT == 15, "a new part of a record needs a field here and in object_line_read.c");
+_Static_assert(PART_COUNT == 16, "a new part of a record needs a field here and in object_line_read.c");
 
 static json_t *write_fields(const survey *walk, const object_state *state, bool times) {
     json_t *fields = json_object();
@@ -87,7 +87,10 @@ static json_t *write_object(survey *walk, const stored_object *found) {
     add_if(line, "online", state->online, json_true());
     add_if(line, "newcomer", state->newcomer, json_true());
     if (account != NULL) {
+        add_if(line, "built", state->built_count != 0, json_of_integer((int64_t)state->built_count));
         json_object_set_new(line, "replies", write_replies(&account->replies));
+    } else {
+        add_if(line, "builder", state->builder != 0, describe_id(state->builder));
     }
     return line;
 }

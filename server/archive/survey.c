@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "account_name.h"
 #include "archive.h"
 #include "describe.h"
 #include "json_line.h"
@@ -183,19 +184,45 @@ static bool list_placed_marker(void *context, const disk_record *record) {
 
 /* Other records */
 
-bool survey_read_value(survey *walk, disk_table table, const disk_record *record, terrane_value *value_out) {
-    msgpack_object root;
-    const bool has_key = slice_is_text(record->key) && record->key.size <= WORLD_VALUE_MAX_KEY_BYTES;
-    if (has_key && !record->damaged && unpack(&walk->reader, record->value, &root) && unpack_value(&root, value_out)) {
-        return true;
-    }
-    json_t *key = has_key ? json_stringn((const char *)record->key.data, record->key.size) : json_null();
-    char *quoted = json_dumps(key, JSON_ENCODE_ANY);
+static bool note_under_key(survey *walk, disk_table table, const disk_record *record) {
+    json_t *key = json_stringn((const char *)record->key.data, record->key.size); /* NULL unless it is UTF-8. */
+    char *quoted = json_dumps(key != NULL ? key : json_null(), JSON_ENCODE_ANY);
     survey_note(walk, table, CELL_NONE, 0, "%s, under the key %s",
                 record->damaged ? BAD_CHECKSUM : "the record is malformed", quoted);
     free(quoted);
     json_decref(key);
     return false;
+}
+
+bool survey_read_value(survey *walk, disk_table table, const disk_record *record, terrane_value *value_out) {
+    msgpack_object root;
+    return (slice_is_text(record->key) && record->key.size <= WORLD_VALUE_MAX_KEY_BYTES && !record->damaged &&
+            unpack(&walk->reader, record->value, &root) && unpack_value(&root, value_out)) ||
+           note_under_key(walk, table, record);
+}
+
+static bool is_account_name(slice key) {
+    char name[ACCOUNT_MAX_BYTES + 1] = "";
+    if (key.size <= ACCOUNT_MAX_BYTES && slice_is_text(key)) {
+        memcpy(name, key.data, key.size);
+    }
+    return account_name_fault(name) == NULL;
+}
+
+bool survey_read_logins(survey *walk, const disk_record *record, access_record *logins_out) {
+    msgpack_object root;
+    *logins_out = (access_record){0};
+    return (is_account_name(record->key) && !record->damaged && unpack(&walk->reader, record->value, &root) &&
+            access_unpack_logins(&root, logins_out)) ||
+           note_under_key(walk, DISK_LOGINS, record);
+}
+
+bool survey_read_ban(survey *walk, const disk_record *record) {
+    const bool has_name = is_account_name(record->key);
+    if (!has_name || record->damaged) {
+        note_under_key(walk, DISK_BANS, record);
+    }
+    return has_name;
 }
 
 bool survey_read_ground(survey *walk, const disk_record *record, earthworks *works_out) {

@@ -5,6 +5,7 @@
 
 #include <jansson.h>
 
+#include "access.h"
 #include "cell_reader.h"
 #include "earthworks.h"
 #include "record.h"
@@ -61,5 +62,7 @@ marker survey_find_marker(survey *walk, const stored_object *away);
 /* These note what they cannot read. Free the value. */
 bool survey_read_value(survey *walk, disk_table table, const disk_record *record, terrane_value *value_out);
 bool survey_read_ground(survey *walk, const disk_record *record, earthworks *works_out);
+bool survey_read_logins(survey *walk, const disk_record *record, access_record *logins_out);
+bool survey_read_ban(survey *walk, const disk_record *record); /* Whether it names an account, even if it is damaged. */
 
 #endif

@@ -351,6 +351,12 @@ static bool visit(void *context, const disk_record *record) {
     case DISK_GROUND:
         survey_read_ground(&check->walk, record, &check->works);
         break;
+    case DISK_LOGINS:
+        survey_read_logins(&check->walk, record, &(access_record){0});
+        break;
+    case DISK_BANS:
+        survey_read_ban(&check->walk, record);
+        break;
     case DISK_TABLE_COUNT:
         break;
     }

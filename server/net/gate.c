@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "access/hmac.h"
-#include "account.h"
+#include "account_name.h"
 
 #define CLOCK_SLACK_S 3600 /* By which an issuer's clock may be ahead without its longest tokens being refused. */
 

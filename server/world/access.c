@@ -27,7 +27,7 @@ static slice key_of(const access_entry *entry) {
 
 /* The record: [login or nil, spent_until_ms, [[id, expires_ms], ...]] */
 
-static bool unpack_logins(const msgpack_object *root, access_record *record) {
+bool access_unpack_logins(const msgpack_object *root, access_record *record) {
     const msgpack_object *login = unpack_at(root, 0), *spent = unpack_at(root, 2);
     record->resumable = unpack_exactly(login, record->login, TOKEN_ID_BYTES);
     if (spent == NULL || spent->type != MSGPACK_OBJECT_ARRAY || spent->via.array.size > ACCESS_MAX_SPENT ||
@@ -45,24 +45,31 @@ static bool unpack_logins(const msgpack_object *root, access_record *record) {
     return true;
 }
 
-static void store_logins(access_entry *entry) {
-    const access_record *record = &entry->record;
-    buffer *out = &entry->w->scratch;
-    out->size = 0;
-    pack_array(out, 3);
+void access_put_logins(buffer *batch, slice name, const access_record *record, buffer *scratch) {
+    scratch->size = 0;
+    pack_array(scratch, 3);
     if (record->resumable) {
-        pack_binary(out, (slice){record->login, TOKEN_ID_BYTES});
+        pack_binary(scratch, (slice){record->login, TOKEN_ID_BYTES});
     } else {
-        pack_nil(out);
+        pack_nil(scratch);
     }
-    pack_integer(out, record->spent_until_ms);
-    pack_array(out, record->spent_count);
+    pack_integer(scratch, record->spent_until_ms);
+    pack_array(scratch, record->spent_count);
     for (size_t i = 0; i < record->spent_count; i++) {
-        pack_array(out, 2);
-        pack_binary(out, (slice){record->spent[i].id, TOKEN_ID_BYTES});
-        pack_integer(out, record->spent[i].expires_ms);
+        pack_array(scratch, 2);
+        pack_binary(scratch, (slice){record->spent[i].id, TOKEN_ID_BYTES});
+        pack_integer(scratch, record->spent[i].expires_ms);
     }
-    batch_put(&entry->w->book.batch, DISK_LOGINS, key_of(entry), buffer_slice(out));
+    batch_put(batch, DISK_LOGINS, name, buffer_slice(scratch));
+}
+
+void access_put_ban(buffer *batch, slice name) {
+    static const uint8_t empty_map = 0x80;
+    batch_put(batch, DISK_BANS, name, (slice){&empty_map, 1});
+}
+
+static void store_logins(access_entry *entry) {
+    access_put_logins(&entry->w->book.batch, key_of(entry), &entry->record, &entry->w->scratch);
     entry->batch = ledger_open_batch(&entry->w->book);
 }
 
@@ -79,7 +86,7 @@ static bool visit_logins(void *context, const disk_record *found) {
     unpacker reader = {0};
     msgpack_object root;
     if (slice_equal(found->key, key_of(entry)) &&
-        (found->damaged || !unpack(&reader, found->value, &root) || !unpack_logins(&root, &entry->record))) {
+        (found->damaged || !unpack(&reader, found->value, &root) || !access_unpack_logins(&root, &entry->record))) {
         entry->record = (access_record){.damaged = true};
     }
     unpacker_free(&reader);
@@ -205,9 +212,7 @@ void access_set_banned(access_entry *entry, bool banned) {
     ledger *book = &entry->w->book;
     entry->record.banned = banned;
     if (banned) {
-        entry->w->scratch.size = 0;
-        pack_map(&entry->w->scratch, 0);
-        batch_put(&book->batch, DISK_BANS, key_of(entry), buffer_slice(&entry->w->scratch));
+        access_put_ban(&book->batch, key_of(entry));
     } else {
         batch_delete(&book->batch, DISK_BANS, key_of(entry));
     }

@@ -4,6 +4,7 @@
 
 #include "access/token.h"
 #include "player.h"
+#include "wire/pack.h"
 
 #define ACCESS_MAX_SPENT 32 /* Tokens that one account's record remembers singly. */
 
@@ -21,6 +22,11 @@ typedef struct {
     spent_token spent[ACCESS_MAX_SPENT];
     size_t spent_count;
 } access_record;
+
+/* The stored forms. */
+bool access_unpack_logins(const msgpack_object *root, access_record *record); /* Into one that is all zero. */
+void access_put_logins(buffer *batch, slice name, const access_record *record, buffer *scratch);
+void access_put_ban(buffer *batch, slice name);
 
 /* An account's record, in memory for the length of a visit. */
 typedef struct access_entry access_entry;

@@ -1,4 +1,4 @@
-#include "account.h"
+#include "account_name.h"
 
 #include <string.h>
 
