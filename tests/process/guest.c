@@ -1,5 +1,7 @@
 #include "guest.h"
 
+#include "access/token.h"
+
 static void on_reply(void *context, const terrane_reply *reply) {
     guest *visitor = context;
     visitor->answered++;
@@ -23,7 +25,12 @@ static void connect_as(guest *visitor, const server_process *server, const char 
 }
 
 void guest_connect(guest *visitor, const server_process *server, const char *account) {
-    connect_as(visitor, server, account, NULL);
+    if (server->has_key) {
+        const token_text issued = token_issue(PROCESS_KEY, account, TOKEN_DEFAULT_LIFETIME_S);
+        connect_as(visitor, server, NULL, issued.text);
+    } else {
+        connect_as(visitor, server, account, NULL);
+    }
 }
 
 void guest_connect_by_token(guest *visitor, const server_process *server, const char *issued) {

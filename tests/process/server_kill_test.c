@@ -1,6 +1,7 @@
 /* kill -9 at random moments. For a longer run, set KILL_ROUNDS. */
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "market.h"
@@ -9,6 +10,7 @@
 #define TICK_MS (1000 / TERRANE_TICK_HZ)
 #define LANE_Z 5000 /* Far from what the guests do. */
 #define BUILDERS_WOOD 1000000
+#define ROUNDS_PER_BUILDER 100 /* One account may only build so much. */
 
 /* The operator carries one crate back and forth over the region border at x = 0. The Nth move ends at a place that
  * gives N away, so the crate's position says which move was the last to be stored. */
@@ -21,6 +23,7 @@ typedef struct {
     id_list confirmed; /* Everything that was spawned or built, and confirmed. */
     size_t attempted, checked;
     int64_t diffs_at_first, wood_spent;
+    char builder[32];
     int site_x, site_z; /* Where the guest builds in this round. */
     market fair;
 } ledger;
@@ -70,8 +73,8 @@ static int64_t delay_before_kill_ms(testing_random *random) {
 
 static void play_until_killed(ledger *book) {
     guest ada;
-    server_ask(book->server, "teleport ada %d ground %d", book->site_x, book->site_z);
-    guest_join(&ada, book->server, "ada");
+    server_ask(book->server, "teleport %s %d ground %d", book->builder, book->site_x, book->site_z);
+    guest_join(&ada, book->server, book->builder);
     market_open(&book->fair);
     const int64_t patience_ends_ms = process_now_ms() + PROCESS_PATIENCE_MS;
     int64_t kill_at_ms = INT64_MAX; /* Set once everybody's changes are getting through. */
@@ -138,14 +141,19 @@ static void check_building_costs(ledger *book) {
         const json_t *props = json_object_get(json_array_get(found, i), "props");
         book->wood_spent += !json_is_null(json_object_get(props, "owner"));
     }
-    assert_int_equal(market_count(book->server, "ada", "wood"), BUILDERS_WOOD - book->wood_spent);
+    assert_int_equal(market_count(book->server, book->builder, "wood"), BUILDERS_WOOD - book->wood_spent);
+}
+
+static void hire_builder(ledger *book, long round) {
+    snprintf(book->builder, sizeof(book->builder), "builder-%ld", round);
+    guest newcomer;
+    guest_join(&newcomer, book->server, book->builder);
+    guest_leave(&newcomer);
+    server_ask(book->server, "set %s inventory=[{\"kind\":\"wood\",\"count\":%d}]", book->builder, BUILDERS_WOOD);
+    book->wood_spent = 0;
 }
 
 static void set_scene(ledger *book) {
-    guest ada;
-    guest_join(&ada, book->server, "ada");
-    guest_leave(&ada);
-    server_ask(book->server, "set ada inventory=[{\"kind\":\"wood\",\"count\":%d}]", BUILDERS_WOOD);
     book->carried = reply_object_id(server_ask(book->server, "spawn crate %f ground %d", carried_x(0), LANE_Z));
     book->fair = market_found(book->server);
     book->diffs_at_first = (int64_t)server_status(book->server, "diffs");
@@ -155,9 +163,13 @@ static void nothing_confirmed_is_lost_or_doubled(void **state) {
     const char *wanted = getenv("KILL_ROUNDS");
     const long rounds = wanted != NULL ? strtol(wanted, NULL, 10) : DEFAULT_ROUNDS;
     ledger book = {.server = *state, .random.state = 9};
+    server_require_tokens(book.server);
     server_start(book.server, NULL);
     set_scene(&book);
     for (long round = 0; round < rounds; round++) {
+        if (round % ROUNDS_PER_BUILDER == 0) {
+            hire_builder(&book, round);
+        }
         /* Somewhere new, so that no cell fills up, and just west of the region in which it builds. */
         book.site_x = (int)(round % 8 - 4) * TERRANE_REGION_CELLS * TERRANE_CELL_M - 1;
         book.site_z = 2 * LANE_Z + (int)(round / 8) * TERRANE_CELL_M;
@@ -170,6 +182,7 @@ static void nothing_confirmed_is_lost_or_doubled(void **state) {
     }
     book.checked = 0;
     check_confirmed_objects(&book);
+    server_ask(book.server, "verify");
     const int64_t *stored = book.fair.stored;
     print_message("%ld rounds kept %zu objects, %" PRId64 " trades, %" PRId64 " puts and takes, and %" PRId64
                   " moves\n",

@@ -93,6 +93,9 @@ static _Noreturn void become_server(const server_process *server, char **argv, i
     /* Opened first, since an unprivileged user may not be able to reach the build folder. */
     const int program = open(argv[0], O_RDONLY | O_CLOEXEC);
     set_variables(server->variables);
+    if (server->has_key) {
+        setenv("TERRANE_TOKEN_KEY_FILE", "token.key", 1);
+    }
     const bool drop = server->unprivileged && geteuid() == 0;
     if (chdir(server->folder.text) == 0 && dup2(out, STDOUT_FILENO) >= 0 && dup2(err, STDERR_FILENO) >= 0 &&
         (!drop || (setgid(UNPRIVILEGED_UID) == 0 && setuid(UNPRIVILEGED_UID) == 0)) &&
@@ -107,6 +110,11 @@ static int create_output(const server_process *server, const char *name) {
     const int file = open(testing_join(&server->folder, name).text, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     assert_true(file >= 0);
     return file;
+}
+
+void server_require_tokens(server_process *server) {
+    testing_write_file(&server->folder, "token.key", PROCESS_KEY "\n");
+    server->has_key = true;
 }
 
 void server_launch(server_process *server, const char *const *arguments) {

@@ -10,6 +10,7 @@
 
 #define PROCESS_PATIENCE_MS 60000 /* For anything to happen. Only a hang takes this long. */
 #define UNPRIVILEGED_UID 65534
+#define PROCESS_KEY "5f1d3c0a9b8e7d6c5b4a39281706f5e45f1d3c0a9b8e7d6c5b4a39281706f5e4"
 
 /* A list of arguments or variables that ends in NULL. */
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -18,6 +19,7 @@ typedef struct {
     testing_path folder;          /* Its working directory, so that its data is in data/ below it. */
     const char *const *variables; /* "NAME=value", for the next launch. */
     bool unprivileged;            /* Run as UNPRIVILEGED_UID if the test is root. */
+    bool has_key;                 /* See server_require_tokens. */
 
     pid_t pid;        /* 0 unless it is running. */
     char address[32]; /* From its status. */
@@ -30,6 +32,9 @@ typedef struct {
 int server_set_up(void **state);
 int server_tear_down(void **state);
 #define SERVER_TEST(test) cmocka_unit_test_setup_teardown(test, server_set_up, server_tear_down)
+
+/* From its next start on it has PROCESS_KEY, and a guest that is given an account logs in by a token for it. */
+void server_require_tokens(server_process *server);
 
 /* `arguments` may be NULL. */
 void server_launch(server_process *server, const char *const *arguments);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "access/token.h"
 #include "admin_view.h"
 #include "relay.h"
 #include "support/integer.h"
@@ -58,7 +59,8 @@ static void come(soak *run, visitor *who) {
     who->path = relay_open(run->server->address);
     terrane_client_def def = terrane_client_def_default();
     def.address = who->path.address;
-    def.account = who->account;
+    const token_text issued = token_issue(PROCESS_KEY, who->account, TOKEN_DEFAULT_LIFETIME_S);
+    def.token = issued.text;
     def.timeout_ms = PROCESS_PATIENCE_MS / 2;
     def.callbacks = (terrane_client_callbacks){.context = who, .replied = on_reply};
     assert_int_equal(terrane_client_create(&def, &who->client), TERRANE_OK);
@@ -277,6 +279,7 @@ static void memory_and_descriptors_stay_flat_and_views_end_true(void **state) {
         run.visitors[i].run = &run;
         snprintf(run.visitors[i].account, sizeof(run.visitors[i].account), "visitor-%d", i);
     }
+    server_require_tokens(run.server);
     server_start(run.server, NULL);
     run.descriptors = count_descriptors(run.server->pid);
     const int64_t start_ms = process_now_ms();

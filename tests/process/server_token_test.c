@@ -9,7 +9,7 @@
 #include "access/token.h"
 #include "guest.h"
 
-#define KEY "5f1d3c0a9b8e7d6c5b4a39281706f5e45f1d3c0a9b8e7d6c5b4a39281706f5e4"
+#define KEY PROCESS_KEY
 #define NEW_KEY "mJ3v0y0m9c8S2o6J7lq1Zq1m2m0Xo0o5xk7c1G9b6+A="
 #define WITH_KEY "--token-key-file", "token.key"
 

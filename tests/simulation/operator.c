@@ -101,6 +101,8 @@ void operator_do_something(run *r) {
     const int choice = run_roll(r, 10);
     if (choice == 0) {
         command(r, take_time, "time advance %d", 1 << run_roll(r, 8));
+    } else if (choice == 1 && run_roll(r, 4) == 0) {
+        command(r, take_any_answer, "kick %s", run_account(run_roll(r, RUN_ACCOUNTS)));
     } else if (choice == 1) {
         command(r, take_any_answer, "find any %d -64 200", run_roll(r, 1000));
     } else if (choice == 2 && r->unanswered == 0) {

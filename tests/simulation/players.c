@@ -142,7 +142,8 @@ void players_take_replies(run *r) {
         if (terrane_client_get_state(client) == TERRANE_CLOSED) {
             const terrane_reason reason = terrane_client_reason(client);
             run_trace(r, "login %u is closed: %s", place->login, terrane_client_reason_text(client));
-            if (reason == TERRANE_REASON_MALFORMED || reason == TERRANE_REASON_BAD_SERVER) {
+            if (reason == TERRANE_REASON_MALFORMED || reason == TERRANE_REASON_BAD_SERVER ||
+                reason == TERRANE_REASON_TAMPERED) {
                 fail_msg("one end broke the protocol: %s", terrane_client_reason_text(client));
             }
             assert_int_equal(place->replies_taken, place->deeds.count);

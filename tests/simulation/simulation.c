@@ -278,6 +278,7 @@ void simulator_run(simulator *host, uint64_t seed) {
     run r = {.host = host, .random.state = XXH64(&seed, sizeof(seed), 0)};
     harness_def def = {.seed = seed, .base = host->base};
     def.all_movers = run_roll(&r, 4) == 0;
+    def.tokens = run_roll(&r, 2) == 0;
     r.only_looks = run_roll(&r, 20) == 0;
     r.rig = harness_create(def);
     log_redirect(take_log, &r);
