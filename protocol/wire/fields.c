@@ -1,11 +1,9 @@
 #include "wire/fields.h"
 
-#include <assert.h>
 #include <zstd.h>
 
 #include "support/memory.h"
-
-#define COMPRESSION_LEVEL 1 /* Residuals and rows have few long matches, so higher levels only cost time. */
+#include "wire/compress.h"
 
 field_reader fields_of(const msgpack_object *array) {
     const bool is_array = array != NULL && array->type == MSGPACK_OBJECT_ARRAY;
@@ -149,13 +147,10 @@ void pack_tile(buffer *out, terrane_tile tile) {
 }
 
 void pack_compressed(buffer *out, slice data) {
-    const size_t capacity = ZSTD_compressBound(data.size);
-    uint8_t *frame = memory_resize(NULL, capacity, 1);
-    const size_t frame_size = ZSTD_compress(frame, capacity, data.data, data.size, COMPRESSION_LEVEL);
-    assert(!ZSTD_isError(frame_size));
+    buffer frame = compress_frame(data);
     pack_integer(out, (int64_t)data.size);
-    pack_binary(out, (slice){frame, frame_size});
-    free(frame);
+    pack_binary(out, buffer_slice(&frame));
+    buffer_free(&frame);
 }
 
 void pack_message(buffer *out, int type, size_t field_count) {

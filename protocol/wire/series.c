@@ -1,12 +1,11 @@
 #include "wire/series.h"
 
-#include <assert.h>
 #include <zstd.h>
 
 #include "support/memory.h"
+#include "wire/compress.h"
 #include "wire/varint.h"
 
-#define COMPRESSION_LEVEL 1
 #define PLAIN 0                 /* In place of a frame's size. */
 #define MIN_COMPRESSED_BYTES 32 /* Below this, a frame's header eats what it saves. */
 
@@ -16,17 +15,14 @@ void series_write_number(buffer *out, uint32_t number) {
 }
 
 static bool write_compressed(buffer *out, slice plain) {
-    const size_t capacity = ZSTD_compressBound(plain.size);
-    uint8_t *frame = memory_resize(NULL, capacity, 1);
-    const size_t frame_size = ZSTD_compress(frame, capacity, plain.data, plain.size, COMPRESSION_LEVEL);
-    assert(!ZSTD_isError(frame_size));
-    const bool helps = frame_size + VARINT_MAX_BYTES < plain.size;
+    buffer frame = compress_frame(plain);
+    const bool helps = frame.size + VARINT_MAX_BYTES < plain.size;
     if (helps) {
-        series_write_number(out, (uint32_t)frame_size);
+        series_write_number(out, (uint32_t)frame.size);
         series_write_number(out, (uint32_t)plain.size);
-        buffer_append(out, frame, frame_size);
+        buffer_append(out, frame.data, frame.size);
     }
-    free(frame);
+    buffer_free(&frame);
     return helps;
 }
 

@@ -1,0 +1,9 @@
+/* The one way that the wire compresses. Any thread may call it. */
+#ifndef WIRE_COMPRESS_H
+#define WIRE_COMPRESS_H
+
+#include "support/bytes.h"
+
+buffer compress_frame(slice data); /* One zstd frame, for the caller to free. */
+
+#endif
