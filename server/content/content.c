@@ -69,13 +69,18 @@ static bool district_in_bounds(const content *base, int64_t x, int64_t z) {
 
 static bool scatter_all(const content *base, bool travellers, terrane_column column, base_object_list *out,
                         problem *why) {
-    for (size_t i = 0; i < base->rules.count; i++) {
+    terrain_window ground = {0};
+    bool sound = true;
+    for (size_t i = 0; sound && i < base->rules.count; i++) {
         const scatter_rule *rule = &base->rules.items[i];
-        if ((rule->kind->route != NULL) == travellers && !scatter_plot(base, rule, column, out, why)) {
-            return false;
+        if ((rule->kind->route != NULL) == travellers) {
+            scatter_windows windows = scatter_windows_open(base, rule, (terrane_tile){0, column.x, column.z}, &ground);
+            sound = scatter_plot(base, rule, column, windows, out, why);
+            scatter_windows_close(&windows);
         }
     }
-    return true;
+    terrain_window_close(&ground);
+    return sound;
 }
 
 bool content_column_objects(const content *base, terrane_column column, base_object_list *out, problem *why) {

@@ -16,6 +16,8 @@ typedef struct {
     const far_tally *gone, *came;
     terrain_spot spots[FAR_COVER_SAMPLES];
     far_tally rare, estimated, recounted;
+    const noise *sampled; /* The last mask's noise, or NULL. A forest and the meadows between share one. */
+    int32_t noise_values[FAR_COVER_SAMPLES];
 } cover_census;
 
 void far_tally_add(far_tally *tally, const base_object *thing) {
@@ -83,12 +85,13 @@ static bool estimate_rule(cover_census *census, const scatter_rule *rule, proble
     const int64_t densest = noise_blend(0, rule->slot_count * look->tint_weight, rule->chance) /
                             (SAMPLES_PER_COLUMN_SIDE * SAMPLES_PER_COLUMN_SIDE);
     const bool masked = rule->mask.field.octaves > 0;
-    int32_t shares[FAR_COVER_SAMPLES];
-    if (masked) {
-        mask_sample(&rule->mask, grid, shares);
+    if (masked && !(census->sampled && noise_equal(census->sampled, &rule->mask.field))) {
+        census->sampled = &rule->mask.field;
+        noise_sample(census->sampled, grid, census->noise_values);
     }
     for (int32_t i = 0; i < FAR_COVER_SAMPLES; i++) {
-        const int64_t weight = masked ? noise_blend(0, densest, shares[i]) : densest;
+        const int64_t share = masked ? mask_weight(&rule->mask, census->noise_values[i]) : NOISE_ONE;
+        const int64_t weight = noise_blend(0, densest, share);
         const int64_t x_units = (grid.x_m + i % grid.side * grid.spacing_m) * TERRANE_UNITS_PER_M;
         const int64_t z_units = (grid.z_m + i / grid.side * grid.spacing_m) * TERRANE_UNITS_PER_M;
         bool allowed = false;

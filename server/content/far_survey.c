@@ -1,13 +1,10 @@
 #include "far_survey.h"
 
-/* A rule with fewer candidates than this in a tile is quicker without windows. */
-#define CANDIDATES_WORTH_A_WINDOW 48
-
 typedef struct {
     const far_survey *survey;
     terrane_tile tile;
-    int32_t side;          /* In columns. */
-    terrain_window ground; /* Opened for the first rule that needs it. */
+    int32_t side; /* In columns. */
+    terrain_window ground;
     base_object_list found;
 } tile_survey;
 
@@ -16,24 +13,13 @@ static terrane_column column_of(const tile_survey *area, int32_t index) {
                             area->tile.z * area->side + index / area->side};
 }
 
-static bool is_worth_a_window(const tile_survey *area, const scatter_rule *rule) {
-    const int64_t candidates = (int64_t)area->side * area->side * rule->slot_count * rule->chance / NOISE_ONE;
-    return area->tile.level < 2 && !rule->site && candidates >= CANDIDATES_WORTH_A_WINDOW;
-}
-
 static bool survey_rule(tile_survey *area, const scatter_rule *rule, problem *why) {
     const far_survey *survey = area->survey;
-    scatter_windows windows = {0};
-    if (is_worth_a_window(area, rule)) {
-        if (!area->ground.land) {
-            area->ground = terrain_window_open(&survey->base->land, area->tile);
-        }
-        windows = scatter_windows_open(rule, &area->ground);
-    }
+    scatter_windows windows = scatter_windows_open(survey->base, rule, area->tile, &area->ground);
     bool sound = true;
     for (int32_t i = 0; sound && i < area->side * area->side; i++) {
         area->found.count = 0;
-        sound = scatter_plot_through(survey->base, rule, column_of(area, i), windows, &area->found, why);
+        sound = scatter_plot(survey->base, rule, column_of(area, i), windows, &area->found, why);
         for (size_t j = 0; j < area->found.count; j++) {
             survey->take(survey->context, &area->found.items[j]);
         }

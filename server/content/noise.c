@@ -56,52 +56,67 @@ static int32_t octave_share(int64_t value, int32_t octave, bool ridged) {
     return (int32_t)((ridged ? NOISE_ONE / 2 - llabs(value) : value) >> octave);
 }
 
-/* How many of `count` places share the first one's square. */
-static int32_t run_length(const axis_place *places, int32_t count) {
-    int32_t length = 1;
-    while (length < count && places[length].square == places[0].square) {
-        length++;
-    }
-    return length;
-}
-
-/* The points of a grid that lie in one square, so that its corners are hashed once for them all. */
+/* The columns of a grid, and the sides of the squares that they lie in. A place's `square` is the index of its west
+ * side, and its east side is the next. */
 typedef struct {
-    const axis_place *x, *z;
-    int32_t columns, rows, row_stride;
-    int32_t *values;
-} patch;
+    axis_place places[GRID_MAX_SIDE];
+    int32_t sides[2 * GRID_MAX_SIDE], side_count;
+} grid_columns;
 
-static void add_patch(patch points, uint64_t stream, int32_t octave, bool ridged) {
-    const int32_t x = points.x->square, z = points.z->square;
-    const corner_slope north_west = slope_at(stream, x, z), north_east = slope_at(stream, x + 1, z);
-    const corner_slope south_west = slope_at(stream, x, z + 1), south_east = slope_at(stream, x + 1, z + 1);
-    for (int32_t row = 0; row < points.rows; row++, points.values += points.row_stride) {
-        const crossing west = cross_side(north_west, south_west, points.z[row]);
-        const crossing east = cross_side(north_east, south_east, points.z[row]);
-        for (int32_t column = 0; column < points.columns; column++) {
-            const int64_t value = between_sides(west, east, points.x[column]);
-            points.values[column] += octave_share(value, octave, ridged);
+static void place_columns(sample_grid grid, int64_t frequency, uint32_t shift, grid_columns *columns_out) {
+    int32_t *sides = columns_out->sides, count = 0;
+    for (int32_t i = 0; i < grid.side; i++) {
+        axis_place x = place_on_axis(grid.x_m + i * grid.spacing_m, frequency, shift);
+        if (count == 0 || x.square > sides[count - 1]) {
+            sides[count++] = x.square;
         }
+        if (x.square == sides[count - 1]) {
+            sides[count++] = x.square + 1;
+        }
+        x.square = count - 2;
+        columns_out->places[i] = x;
+    }
+    columns_out->side_count = count;
+}
+
+static void hash_corners(const grid_columns *columns, uint64_t stream, int32_t z, corner_slope *slopes_out) {
+    for (int32_t i = 0; i < columns->side_count; i++) {
+        slopes_out[i] = slope_at(stream, columns->sides[i], z);
     }
 }
 
+/* Row by row, so that each corner is hashed once and each side is crossed once in a row. */
 static void add_octave(const noise *field, int32_t octave, sample_grid grid, int32_t *values) {
     const uint64_t stream = hash_nth(field->stream, (uint64_t)octave);
     const int64_t frequency = field->frequency << octave;
-    axis_place x[GRID_MAX_SIDE], z[GRID_MAX_SIDE];
-    for (int32_t i = 0; i < grid.side; i++) {
-        x[i] = place_on_axis(grid.x_m + i * grid.spacing_m, frequency, (uint32_t)stream);
-        z[i] = place_on_axis(grid.z_m + i * grid.spacing_m, frequency, (uint32_t)(stream >> 32));
-    }
-    for (int32_t row = 0, rows; row < grid.side; row += rows) {
-        rows = run_length(&z[row], grid.side - row);
-        for (int32_t column = 0, columns; column < grid.side; column += columns) {
-            columns = run_length(&x[column], grid.side - column);
-            const patch points = {&x[column], &z[row], columns, rows, grid.side, &values[row * grid.side + column]};
-            add_patch(points, stream, octave, field->ridged);
+    const bool ridged = field->ridged;
+    grid_columns columns;
+    place_columns(grid, frequency, (uint32_t)stream, &columns);
+    corner_slope corners[2][2 * GRID_MAX_SIDE]; /* Of the even and of the odd line of the present squares. */
+    crossing crossings[2 * GRID_MAX_SIDE];
+    int64_t last_hashed = INT64_MIN;
+    for (int32_t row = 0; row < grid.side; row++, values += grid.side) {
+        const axis_place z = place_on_axis(grid.z_m + row * grid.spacing_m, frequency, (uint32_t)(stream >> 32));
+        corner_slope *north = corners[z.square & 1], *south = corners[~z.square & 1];
+        if (last_hashed < z.square) {
+            hash_corners(&columns, stream, z.square, north);
+        }
+        if (last_hashed <= z.square) {
+            hash_corners(&columns, stream, z.square + 1, south);
+            last_hashed = z.square + 1;
+        }
+        for (int32_t i = 0; i < columns.side_count; i++) {
+            crossings[i] = cross_side(north[i], south[i], z);
+        }
+        for (int32_t i = 0; i < grid.side; i++) {
+            const axis_place x = columns.places[i];
+            values[i] += octave_share(between_sides(crossings[x.square], crossings[x.square + 1], x), octave, ridged);
         }
     }
+}
+
+bool noise_equal(const noise *a, const noise *b) {
+    return a->stream == b->stream && a->frequency == b->frequency && a->octaves == b->octaves && a->ridged == b->ridged;
 }
 
 void noise_sample(const noise *field, sample_grid grid, int32_t *values_out) {

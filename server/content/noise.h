@@ -45,6 +45,7 @@ typedef struct {
     bool ridged; /* Folded, so that it has crests where it would have crossed 0. */
 } noise;
 
+bool noise_equal(const noise *a, const noise *b);
 void noise_sample(const noise *field, sample_grid grid, int32_t *values_out);
 
 /* Passes where its noise is between two levels, and fades in from each. */

@@ -4,6 +4,7 @@
 
 #define TURN 65536
 #define YAW_STEP 256
+#define CANDIDATES_WORTH_A_WINDOW 40 /* A rule with fewer in a tile is quicker without. */
 
 /* What each of a candidate's random numbers is for. */
 typedef enum { DRAW_X, DRAW_Z, DRAW_YAW, DRAW_SCALE, DRAW_SET_OUT } draw;
@@ -18,8 +19,11 @@ typedef struct {
     const content *base;
     const scatter_rule *rule;
     uint64_t stream;
-    int64_t x_units, z_units, size_units;
+    int64_t x_units, z_units;
     site_centre site, avoided[SCATTER_MAX_AVOIDED];
+    uint32_t first_square; /* Of the grid: where the first candidate stands. */
+    int64_t square_units;
+    int64_t keep_clear_units; /* 0 if no placed object is near enough to matter. */
     scatter_windows windows;
 } plot;
 
@@ -46,21 +50,34 @@ static bool ground_suits(ground_limits limits, terrain_spot spot) {
            spot.rise_squared <= limits.max_rise_squared;
 }
 
-static bool locate_site(const terrain *land, const scatter_site *site, terrane_column column, site_centre *centre_out,
-                        problem *why) {
+/* Where a column's site is, provided that the ground there suits it. */
+static site_centre draw_site(const scatter_site *site, terrane_column column) {
     const uint64_t bits = hash_at(site->stream, column.x, column.z);
     if (roll(bits) >= site->chance) {
-        return true;
+        return (site_centre){0};
     }
     const int64_t inset = site->radius_units + TERRANE_UNITS_PER_M, room = TERRANE_CELL_UNITS - 2 * inset;
-    centre_out->x_units = snap(column.x * TERRANE_CELL_UNITS + inset + pick(bits, DRAW_X, room));
-    centre_out->z_units = snap(column.z * TERRANE_CELL_UNITS + inset + pick(bits, DRAW_Z, room));
+    return (site_centre){true, snap(column.x * TERRANE_CELL_UNITS + inset + pick(bits, DRAW_X, room)),
+                         snap(column.z * TERRANE_CELL_UNITS + inset + pick(bits, DRAW_Z, room))};
+}
+
+static bool locate_site(const terrain *land, const scatter_site *site, terrane_column column, site_centre *centre_out,
+                        problem *why) {
+    *centre_out = draw_site(site, column);
+    if (!centre_out->exists) {
+        return true;
+    }
     terrain_spot spot;
     if (!terrain_spot_at(land, centre_out->x_units, centre_out->z_units, &spot, why)) {
         return false;
     }
     centre_out->exists = ground_suits(site->ground, spot);
     return true;
+}
+
+static bool site_covers(const scatter_site *site, site_centre centre, int64_t x_units, int64_t z_units) {
+    const terrane_vector apart = {x_units - centre.x_units, 0, z_units - centre.z_units};
+    return centre.exists && terrane_vector_within(apart, site->radius_units);
 }
 
 static bool survey(const content *base, const scatter_rule *rule, terrane_column column, plot *plot_out, problem *why) {
@@ -73,7 +90,11 @@ static bool survey(const content *base, const scatter_rule *rule, terrane_column
                        .stream = hash_at(rule->stream, (int32_t)x, (int32_t)z),
                        .x_units = x * size_units,
                        .z_units = z * size_units,
-                       .size_units = size_units};
+                       .keep_clear_units = rule->keep_clear_units};
+    if (!rule->site) {
+        plot_out->first_square = (uint32_t)pick(plot_out->stream, DRAW_X, rule->grid_side * rule->grid_side);
+        plot_out->square_units = size_units / rule->grid_side;
+    }
     for (uint32_t i = 0; i < rule->avoided_count; i++) {
         if (!locate_site(&base->land, rule->avoided[i], column, &plot_out->avoided[i], why)) {
             return false;
@@ -85,8 +106,8 @@ static bool survey(const content *base, const scatter_rule *rule, terrane_column
 /* Each candidate has a square of the plot to itself, and stays off its rim, so that no two crowd each other. */
 static stance stand_in_grid(const plot *land, uint32_t number, uint64_t bits) {
     const uint32_t side = land->rule->grid_side;
-    const uint32_t square = (number + (uint32_t)pick(land->stream, DRAW_X, side * side)) % (side * side);
-    const int64_t size = land->size_units / side, rim = size / 8;
+    const uint32_t square = (number + land->first_square) % (side * side);
+    const int64_t size = land->square_units, rim = size / 8;
     return (stance){snap(land->x_units + square % side * size + rim + pick(bits, DRAW_X, size - 2 * rim)),
                     snap(land->z_units + square / side * size + rim + pick(bits, DRAW_Z, size - 2 * rim)),
                     (uint16_t)pick(bits, DRAW_YAW, TURN)};
@@ -142,9 +163,7 @@ static bool passes_mask(const plot *land, stance at, uint64_t bits) {
 static bool avoids_sites(const plot *land, stance at) {
     const scatter_rule *rule = land->rule;
     for (uint32_t i = 0; i < rule->avoided_count; i++) {
-        const site_centre centre = land->avoided[i];
-        const terrane_vector apart = {at.x_units - centre.x_units, 0, at.z_units - centre.z_units};
-        if (centre.exists && terrane_vector_within(apart, rule->avoided[i]->radius_units)) {
+        if (site_covers(rule->avoided[i], land->avoided[i], at.x_units, at.z_units)) {
             return false;
         }
     }
@@ -152,7 +171,7 @@ static bool avoids_sites(const plot *land, stance at) {
 }
 
 static bool keeps_clear(const plot *land, stance at) {
-    const int64_t distance_units = land->rule->keep_clear_units;
+    const int64_t distance_units = land->keep_clear_units;
     return avoids_sites(land, at) &&
            (distance_units == 0 || !placed_near(&land->base->placed, at.x_units, at.z_units, distance_units));
 }
@@ -201,8 +220,23 @@ static bool try_candidate(const plot *land, uint32_t number, base_object *object
     return true;
 }
 
-scatter_windows scatter_windows_open(const scatter_rule *rule, const terrain_window *ground) {
-    const sample_grid metres = {ground->grid.x_m, ground->grid.z_m, 1, (ground->grid.side - 1) * TERRANE_LATTICE_M};
+static bool is_worth_a_window(const scatter_rule *rule, terrane_tile tile) {
+    const int64_t side = terrane_tile_size_m(tile.level) / TERRANE_CELL_M;
+    return tile.level < 2 && side * side * rule->slot_count * rule->chance / NOISE_ONE >= CANDIDATES_WORTH_A_WINDOW;
+}
+
+scatter_windows scatter_windows_open(const content *base, const scatter_rule *rule, terrane_tile tile,
+                                     terrain_window *ground) {
+    if (rule->site || rule->kind->route) { /* Their candidates are few, and may stand outside the tile. */
+        return (scatter_windows){0};
+    }
+    if (!is_worth_a_window(rule, tile)) {
+        return (scatter_windows){.ground = ground->land ? ground : NULL};
+    }
+    if (!ground->land) {
+        *ground = terrain_window_open(&base->land, tile);
+    }
+    const sample_grid metres = {ground->grid.x_m, ground->grid.z_m, 1, terrane_tile_size_m(tile.level)};
     return (scatter_windows){ground,
                              rule->mask.field.octaves > 0 ? noise_window_create(&rule->mask.field, metres) : NULL};
 }
@@ -212,21 +246,26 @@ void scatter_windows_close(scatter_windows *windows) {
     *windows = (scatter_windows){0};
 }
 
-bool scatter_plot(const content *base, const scatter_rule *rule, terrane_column column, base_object_list *out,
-                  problem *why) {
-    return scatter_plot_through(base, rule, column, (scatter_windows){0}, out, why);
+/* Of a column, every point of which is within three quarters of its side from its middle. */
+static bool is_near_placed(const plot *land) {
+    const int64_t half = TERRANE_CELL_UNITS / 2;
+    return placed_near(&land->base->placed, land->x_units + half, land->z_units + half,
+                       land->rule->keep_clear_units + half * 3 / 2);
 }
 
-bool scatter_plot_through(const content *base, const scatter_rule *rule, terrane_column column, scatter_windows windows,
-                          base_object_list *out, problem *why) {
+bool scatter_plot(const content *base, const scatter_rule *rule, terrane_column column, scatter_windows windows,
+                  base_object_list *out, problem *why) {
+    if (rule->site && !draw_site(rule->site, column).exists) { /* As in nearly every column. */
+        return true;
+    }
     plot land;
     if (!survey(base, rule, column, &land, why)) {
         return false;
     }
-    if (rule->site && !land.site.exists) {
-        return true;
-    }
     land.windows = windows;
+    if (rule->keep_clear_units > 0 && !rule->kind->route && !is_near_placed(&land)) {
+        land.keep_clear_units = 0;
+    }
     for (uint32_t number = 0; number < rule->slot_count; number++) {
         base_object object = {0};
         if (!try_candidate(&land, number, &object, why)) {
@@ -243,15 +282,17 @@ bool scatter_allows(const content *base, const scatter_rule *rule, int64_t x_uni
                     bool *allows_out, problem *why) {
     const terrane_column column = {(int32_t)terrane_floor_div(x_units, TERRANE_CELL_UNITS),
                                    (int32_t)terrane_floor_div(z_units, TERRANE_CELL_UNITS)};
-    plot land;
-    *allows_out = false;
-    if (!bounds_hold(base->settings.bounds, x_units, z_units) || !ground_suits(rule->ground, spot)) {
-        return true;
+    *allows_out = bounds_hold(base->settings.bounds, x_units, z_units) && ground_suits(rule->ground, spot);
+    for (uint32_t i = 0; *allows_out && i < rule->avoided_count; i++) {
+        const scatter_site *site = rule->avoided[i];
+        site_centre centre = draw_site(site, column);
+        if (site_covers(site, centre, x_units, z_units)) { /* Only then does its ground matter. */
+            if (!locate_site(&base->land, site, column, &centre, why)) {
+                return false;
+            }
+            *allows_out = !centre.exists;
+        }
     }
-    if (!survey(base, rule, column, &land, why)) {
-        return false;
-    }
-    *allows_out = avoids_sites(&land, (stance){.x_units = x_units, .z_units = z_units});
     return true;
 }
 

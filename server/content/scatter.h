@@ -41,22 +41,21 @@ typedef struct {
     uint32_t avoided_count;
 } scatter_rule;
 
-/* Appends what a rule leaves in the plot that holds `column`: that column, or for travellers its district. */
-bool scatter_plot(const content *base, const scatter_rule *rule, terrane_column column, base_object_list *out,
-                  problem *why);
-
 /* What makes a rule quicker in all the columns of one tile. All zero for none. */
 typedef struct {
     const terrain_window *ground;
     noise_window *mask;
 } scatter_windows;
 
-scatter_windows scatter_windows_open(const scatter_rule *rule, const terrain_window *ground);
+/* `ground` is shared by a tile's rules. It starts all zero, the first that needs it opens it, and the caller closes it.
+ */
+scatter_windows scatter_windows_open(const content *base, const scatter_rule *rule, terrane_tile tile,
+                                     terrain_window *ground);
 void scatter_windows_close(scatter_windows *windows);
 
-/* The same as scatter_plot, for a column of the windows' tile. */
-bool scatter_plot_through(const content *base, const scatter_rule *rule, terrane_column column, scatter_windows windows,
-                          base_object_list *out, problem *why);
+/* Appends what a rule leaves in the plot that holds `column`: that column, or for travellers its district. */
+bool scatter_plot(const content *base, const scatter_rule *rule, terrane_column column, scatter_windows windows,
+                  base_object_list *out, problem *why);
 
 /* Whether the bounds, the ground and the sites that a rule avoids would let a candidate stand at a point. */
 bool scatter_allows(const content *base, const scatter_rule *rule, int64_t x_units, int64_t z_units, terrain_spot spot,

@@ -182,6 +182,8 @@ static making making_begin(const content *base, terrane_tile tile) {
                    .tile = tile,
                    .budget = content_get_settings(base)->far_budget,
                    .sizes = memory_zeroed(kind_count, sizeof *work.sizes)};
+    work.contenders.capacity = 2 * work.budget; /* Growing it costs more than pages that are never touched. */
+    work.contenders.items = memory_resize(NULL, work.contenders.capacity, sizeof(contender));
     if (tile.level == 2) {
         work.gone = memory_zeroed(1, sizeof *work.gone);
         work.came = memory_zeroed(1, sizeof *work.came);
