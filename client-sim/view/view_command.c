@@ -64,6 +64,7 @@ static bool parse_options(int argc, char **argv, view_options *options, int *exi
         {"world", "DIR", "The world for its own server. Default: the built-in one.", .text = &options->server.world},
         {"server", "HOST:PORT", "Look at this server's world, as a new player.", .text = &options->server.address},
         {"admin", "SOCKET", "That server's admin socket.", .text = &options->server.admin_path},
+        TARGET_KEY_OPTION(options->server),
         {"json", NULL, "Print the result as one JSON object.", .flag = &options->json},
     };
     const option_table table = {

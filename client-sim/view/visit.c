@@ -40,8 +40,8 @@ static bool await(terrane_client *client, const char *address, bool (*done)(cons
 static terrane_client *join(const target *server, const char *account, bool (*done)(const terrane_client *),
                             failure *why) {
     terrane_client_def def = terrane_client_def_default();
-    def.address = server->address;
-    def.account = account;
+    token_text issued;
+    target_address_client(server, account, &issued, &def);
     def.reconnect_ms = 0;
     terrane_client *client = NULL;
     const terrane_status status = terrane_client_create(&def, &client);

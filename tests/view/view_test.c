@@ -105,11 +105,14 @@ static void assert_one_seamless_surface(const view *seen) {
     id_map_free(&open_edges);
 }
 
-/* One for each level, at z = 50 m and far above the ground. */
+/* One for each level, at z = 50 m and far above the ground. The server takes no guests. */
 static view view_with_towers(const testing_path *folder, const double x_m[TERRANE_LEVELS]) {
     const testing_path path = testing_join(folder, "view.glb"), data = testing_join(folder, "data");
     const testing_path socket = testing_join(&data, "admin.sock");
-    sim_run server = sim_start(WORDS(SERVER_PROGRAM, "--data", data.text, "--listen", "127.0.0.1:0"), NULL);
+    const testing_path key = testing_join(folder, "token.key");
+    testing_write_file(folder, "token.key", "00112233445566778899aabbccddeeff00112233445566778899aabbccddeeff\n");
+    sim_run server = sim_start(
+        WORDS(SERVER_PROGRAM, "--data", data.text, "--listen", "127.0.0.1:0", "--token-key-file", key.text), NULL);
     admin_link admin = {0};
     json_t *status = sim_await_status(&admin, socket.text);
     failure why = {0};
@@ -119,7 +122,7 @@ static view view_with_towers(const testing_path *folder, const double x_m[TERRAN
     assert_string_equal(why.text, "");
     const char *address = json_string_value(json_object_get(status, "listen"));
     const view seen = take_view(WORDS(SIM_PROGRAM, "view", "-20", "-0.5", "--glb", path.text, "--server", address,
-                                      "--admin", socket.text, "--json"),
+                                      "--admin", socket.text, "--token-key-file", key.text, "--json"),
                                 path.text);
     json_decref(status);
     admin_link_close(&admin);
