@@ -10,6 +10,8 @@
 #define WALK_M 10240
 #define WALK_M_PER_S 5
 #define STRIDE_M 20 /* A tick. Tiles depend on the way and not on the speed, so the walk is made at 400 m/s. */
+#define OTHER_VIEWS 20
+#define VIEWS_APART_M 20480
 #define CACHE_BYTES (4 << 20)
 
 typedef struct {
@@ -151,6 +153,48 @@ static void measure_return(report *table, server_process *server) {
     server_stop(server);
 }
 
+static double memory_mb(server_process *server) {
+    return server_status(server, "rss_anon_bytes") / 1e6;
+}
+
+/* The least in two seconds, since the server returns what it has freed only now and then. */
+static double settled_memory_mb(server_process *server, const visitor *who) {
+    double least_mb = memory_mb(server);
+    for (int look = 0; look < 10; look++) {
+        standing_cpu_ms(server, who, 200);
+        const double now_mb = memory_mb(server);
+        least_mb = now_mb < least_mb ? now_mb : least_mb;
+    }
+    return least_mb;
+}
+
+static void jump(server_process *server, const visitor *who, int x_m) {
+    server_ask(server, "teleport tourist %d ground 0", x_m);
+    while (terrane_position_units(terrane_client_player(who->client).confirmed.position).x !=
+           x_m * TERRANE_UNITS_PER_M) {
+        update(who->client);
+    }
+    await_view(who->client);
+}
+
+/* No two of the views share a tile, so each that was kept would add as much as the first. */
+static void measure_memory(report *table, server_process *server) {
+    server_start(server, NULL);
+    const double empty_mb = memory_mb(server);
+    visitor who;
+    dial(&who, server, "tourist", 0);
+    await_view(who.client);
+    const double first_mb = settled_memory_mb(server, &who) - empty_mb;
+    for (int view = OTHER_VIEWS; view >= 0; view--) {
+        jump(server, &who, view * VIEWS_APART_M);
+    }
+    report_add(table,
+               (report_row){"back from other views: added RssAnon", "MB", settled_memory_mb(server, &who) - empty_mb,
+                            "at first", first_mb, REPORT_UNDER, first_mb * 1.25});
+    terrane_client_destroy(who.client);
+    server_stop(server);
+}
+
 /* `east` and `south` make a step of one metre. */
 static void measure_walk(report *table, server_process *server, const char *way, double east, double south) {
     server_start(server, NULL);
@@ -185,6 +229,7 @@ static void horizon(void **state) {
     report table = report_begin("Horizon");
     measure_joins(&table, server);
     measure_return(&table, server);
+    measure_memory(&table, server);
     measure_walk(&table, server, "east", 1, 0);
     measure_walk(&table, server, "north-west", -0.6, -0.8);
     assert_int_equal(report_end(&table), 0);
