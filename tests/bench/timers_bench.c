@@ -60,19 +60,6 @@ static void start_afresh(server_process *server) {
     start(server);
 }
 
-static double rss_anon_mb(const server_process *server) {
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/status", (int)server->pid);
-    buffer text = {0};
-    append_file(&text, path);
-    buffer_append(&text, "", 1);
-    const char *field = strstr((const char *)text.data, "RssAnon:");
-    assert_non_null(field);
-    const double size_kib = field != NULL ? strtod(field + strlen("RssAnon:"), NULL) : 0;
-    buffer_free(&text);
-    return size_kib * 1024 / 1e6;
-}
-
 /* Returns the processor time that it took. */
 static double advance(server_process *server, int by_s) {
     const double before_ms = server_cpu_ms(server);
@@ -109,9 +96,10 @@ static void measure_idle(report *table, const char *scene, const server_process 
     const double percent_per_ms = 100 / (double)(process_now_ms() - began_ms);
     const double full_percent = (server_cpu_ms(full) - full_before_ms) * percent_per_ms;
     const double empty_percent = (server_cpu_ms(empty) - empty_before_ms) * percent_per_ms;
-    const double empty_mb = rss_anon_mb(empty);
-    add_row(table, scene,
-            (report_row){"added RssAnon", "MB", rss_anon_mb(full) - empty_mb, "empty", empty_mb, REPORT_UNDER, 16});
+    const double empty_mb = server_rss_anon_mb(empty);
+    add_row(
+        table, scene,
+        (report_row){"added RssAnon", "MB", server_rss_anon_mb(full) - empty_mb, "empty", empty_mb, REPORT_UNDER, 16});
     add_row(table, scene,
             (report_row){"added share of a core", "%", full_percent - empty_percent, "empty", empty_percent,
                          REPORT_UNDER, 1});

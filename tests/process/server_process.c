@@ -27,6 +27,17 @@ double server_cpu_ms(const server_process *server) {
     return (double)used.tv_sec * 1e3 + (double)used.tv_nsec / 1e6;
 }
 
+double server_rss_anon_mb(const server_process *server) {
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/status", (int)server->pid);
+    char *text = testing_read_file(path);
+    const char *field = strstr(text, "RssAnon:");
+    assert_non_null(field);
+    const double size_kib = field != NULL ? strtod(field + strlen("RssAnon:"), NULL) : 0;
+    free(text);
+    return size_kib * 1024 / 1e6;
+}
+
 int64_t process_now_ms(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);

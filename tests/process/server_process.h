@@ -62,6 +62,7 @@ const json_t *server_expect_ok(server_process *server);
 
 double server_status(server_process *server, const char *key); /* One number of a fresh status. */
 double server_cpu_ms(const server_process *server);            /* Of all its threads. */
+double server_rss_anon_mb(const server_process *server);
 uint64_t reply_object_id(const json_t *reply);
 
 int64_t process_now_ms(void);
