@@ -1,6 +1,7 @@
 #include "far_tile.h"
 
 #include <assert.h>
+#include <string.h>
 
 #include "far_content.h"
 #include "log.h"
@@ -20,6 +21,7 @@ typedef struct {
 typedef struct {
     const content *base;
     terrane_tile tile;
+    const terrane_ground *ground, *base_ground; /* The second is NULL if they are the same. */
     size_t budget;
     int32_t *sizes;              /* By kind, or 0 until it is needed. */
     ARRAY(contender) contenders; /* Never more than twice the budget. */
@@ -139,11 +141,30 @@ static void note_came(void *context, const base_object *thing) {
     }
 }
 
-/* What was placed may be a piece of a building, so it keeps its exact place. */
+static bool is_on_changed_ground(const making *work, terrane_position position) {
+    if (!work->base_ground) {
+        return false;
+    }
+    const int64_t quad_units = terrane_tile_spacing_m(work->tile.level) * TERRANE_UNITS_PER_M;
+    const int64_t size_units = terrane_tile_size_m(work->tile.level) * TERRANE_UNITS_PER_M;
+    const terrane_vector at = terrane_position_units(position);
+    const int32_t column = (int32_t)((at.x - work->tile.x * size_units) / quad_units);
+    const int32_t row = (int32_t)((at.z - work->tile.z * size_units) / quad_units);
+    for (int32_t corner = 0; corner < 4; corner++) {
+        const int32_t x = column + corner % 2, z = row + corner / 2;
+        if (terrane_ground_sample(work->ground, x, z) != terrane_ground_sample(work->base_ground, x, z)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* What was placed may be a piece of a building, so it keeps its exact place. So does what stands where the ground was
+ * changed, since it has not moved with it. */
 static void note_base(void *context, const base_object *thing) {
     making *work = context;
     if (!is_gone(work, thing->id)) {
-        contend(work, thing, id_source_of(thing->id) == ID_GENERATED);
+        contend(work, thing, id_source_of(thing->id) == ID_GENERATED && !is_on_changed_ground(work, thing->position));
     }
 }
 
@@ -175,11 +196,14 @@ static terrane_far_list list_winners(making *work) {
     return list;
 }
 
-static making making_begin(const content *base, terrane_tile tile) {
+static making making_begin(const content *base, const terrane_ground *ground, const terrane_ground *base_ground) {
+    const terrane_tile tile = ground->tile;
     uint32_t kind_count;
     content_kinds(base, &kind_count);
     making work = {.base = base,
                    .tile = tile,
+                   .ground = ground,
+                   .base_ground = base_ground,
                    .budget = content_get_settings(base)->far_budget,
                    .sizes = memory_zeroed(kind_count, sizeof *work.sizes)};
     work.contenders.capacity = 2 * work.budget; /* Growing it costs more than pages that are never touched. */
@@ -212,23 +236,25 @@ static void report_damage(far_tile *made, const problem *damage) {
     made->damaged = true;
 }
 
-/* A damaged change leaves the rest of the ground good. A damaged base leaves nothing to show. */
-static bool read_ground(const world *w, const disk_view *view, far_tile *made, problem *why) {
+/* Returns the ground as it was, or NULL if that is no different. A damaged change leaves the rest good. */
+static terrane_ground *add_earthworks(const disk_view *view, far_tile *made) {
+    const size_t side = (size_t)terrane_tile_quads(made->ground->tile.level) + 3, size = side * side * sizeof(int32_t);
+    terrane_ground *before = terrane_ground_create(made->ground->tile);
+    memcpy(before->heights, made->ground->heights, size);
     problem damage;
-    if (horizon_read_ground(w, view, made->ground, &damage)) {
-        return true;
-    }
-    terrane_ground *plain = terrane_ground_create(made->ground->tile);
-    const bool base_is_sound = content_ground(world_content(w), plain, why);
-    terrane_ground_destroy(plain);
-    if (base_is_sound) {
+    if (!horizon_add_earthworks(view, made->ground, &damage)) {
         report_damage(made, &damage);
     }
-    return base_is_sound;
+    if (memcmp(before->heights, made->ground->heights, size) != 0) {
+        return before;
+    }
+    terrane_ground_destroy(before);
+    return NULL;
 }
 
 static bool read_contents(const world *w, const disk_view *view, far_tile *made, problem *why) {
-    making work = making_begin(world_content(w), made->ground->tile);
+    terrane_ground *base_ground = add_earthworks(view, made);
+    making work = making_begin(world_content(w), made->ground, base_ground);
     problem damage;
     if (!read_diffs(&work, w, view, &damage)) {
         report_damage(made, &damage);
@@ -238,13 +264,14 @@ static bool read_contents(const world *w, const disk_view *view, far_tile *made,
         (work.tile.level < 2 || far_content_cover(work.base, made->ground, work.gone, work.came, &made->cover, why));
     made->objects = list_winners(&work);
     making_end(&work);
+    terrane_ground_destroy(base_ground);
     return sound;
 }
 
 bool far_tile_make(const world *w, const disk_view *view, terrane_tile tile, far_tile *tile_out, problem *why) {
     assert(tile.level == 1 || tile.level == 2);
     *tile_out = (far_tile){.ground = terrane_ground_create(tile)};
-    if (read_ground(w, view, tile_out, why) && read_contents(w, view, tile_out, why)) {
+    if (content_ground(world_content(w), tile_out->ground, why) && read_contents(w, view, tile_out, why)) {
         return true;
     }
     far_tile_free(tile_out);

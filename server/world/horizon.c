@@ -5,8 +5,8 @@
 #include "record.h"
 #include "world_private.h"
 
-bool horizon_read_ground(const world *w, const disk_view *view, terrane_ground *ground, problem *why) {
-    return content_ground(w->base, ground, why) && earthworks_read(view, ground, NULL, why);
+bool horizon_add_earthworks(const disk_view *view, terrane_ground *ground, problem *why) {
+    return earthworks_read(view, ground, NULL, why);
 }
 
 static bool stands_still(const kind *of) {

@@ -5,8 +5,9 @@
 
 #include "world.h"
 
-/* For a disk read: a tile of any level, with what rules have done to its ground. */
-bool horizon_read_ground(const world *w, const disk_view *view, terrane_ground *ground, problem *why);
+/* For a disk read: adds what rules have done to the ground to a tile of the base, of any level. If a record is damaged
+ * it adds the rest, and then returns false. */
+bool horizon_add_earthworks(const disk_view *view, terrane_ground *ground, problem *why);
 
 typedef struct {
     void *context;

@@ -202,7 +202,8 @@ void assert_horizon_is_true(const harness *rig, const harness_client *who) {
             assert_far_tile_is_true(who->client, &truth);
         } else {
             truth.ground = terrane_ground_create(drawn.tile);
-            assert_true(horizon_read_ground(w, &view, truth.ground, &why));
+            assert_true(content_ground(world_content(w), truth.ground, &why) &&
+                        horizon_add_earthworks(&view, truth.ground, &why));
         }
         const terrane_ground *ground = terrane_client_ground(who->client, drawn.tile);
         const size_t side = (size_t)terrane_tile_quads(drawn.tile.level) + 3;

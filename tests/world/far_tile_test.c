@@ -142,6 +142,24 @@ static void a_dug_lake_is_water_and_a_planted_wood_is_forest(void **state) {
     assert_int_equal(cover_at(s, REGION, 5, 0), TERRANE_COVER_FOREST);
 }
 
+/* The lake lowers the sample at 64, 64 m, and with it the four quads of 16 m that hold an oak each. */
+static void what_stands_on_changed_ground_keeps_the_height_that_it_has_nearby(void **state) {
+    scene *s = *state;
+    assert_true(scene_destroy_object(s, id_placed("old-mast")));
+    assert_true(scene_run(s, dig_lake, NULL));
+    far_tile made = make(s, HOME);
+    size_t exact = 0;
+    for (size_t i = 0; i < made.objects.count; i++) {
+        const terrane_far_object oak = made.objects.items[i];
+        const int x_m = oak.x / 128, z_m = oak.z / 128;
+        assert_int_equal(!oak.grounded, 48 <= x_m && x_m < 80 && 48 <= z_m && z_m < 80);
+        assert_int_equal(oak.height, 0);
+        exact += !oak.grounded;
+    }
+    assert_int_equal(exact, 4);
+    far_tile_free(&made);
+}
+
 static size_t count_shared(terrane_far_list a, terrane_far_list b) {
     size_t shared = 0;
     for (size_t i = 0, j = 0; i < a.count && j < b.count;) {
@@ -230,6 +248,7 @@ int main(void) {
         TEST(a_felled_square_is_a_clearing_however_far_its_count_was_from_the_estimate),
         TEST(four_tiles_agree_on_the_cover_at_their_corner),
         TEST(a_dug_lake_is_water_and_a_planted_wood_is_forest),
+        TEST(what_stands_on_changed_ground_keeps_the_height_that_it_has_nearby),
         TEST(past_the_budget_the_smallest_go_and_one_more_pushes_out_only_one),
         TEST(a_smaller_budget_keeps_a_part_of_what_a_larger_one_does),
         TEST(a_damaged_record_costs_only_itself),

@@ -76,7 +76,7 @@ static terrane_ground *read_ground(scene *s, terrane_tile tile) {
     const disk_view view = fake_disk_view(s->storage);
     terrane_ground *ground = terrane_ground_create(tile);
     problem why;
-    assert_true(horizon_read_ground(s->w, &view, ground, &why));
+    assert_true(content_ground(s->base, ground, &why) && horizon_add_earthworks(&view, ground, &why));
     return ground;
 }
 
