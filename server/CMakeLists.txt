@@ -1,5 +1,6 @@
 add_subdirectory(base)
 add_subdirectory(content)
+add_subdirectory(importer)
 add_subdirectory(world)
 add_subdirectory(rules)
 add_subdirectory(store)
@@ -13,6 +14,6 @@ add_executable(terrane-server
     main.c command.c command_help.c serve_command.c check_command.c import_command.c token_command.c
     data_commands.c errand.c
     program.c loop.c tick_times.c footprint.c)
-target_link_libraries(terrane-server PRIVATE terrane_game terrane_store terrane_archive)
+target_link_libraries(terrane-server PRIVATE terrane_game terrane_store terrane_archive terrane_importer)
 install(TARGETS terrane-server)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/worlds DESTINATION ${CMAKE_INSTALL_DATADIR}/terrane)

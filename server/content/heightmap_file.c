@@ -8,7 +8,6 @@
 #include <xxhash.h>
 #include <zstd.h>
 
-#include "import.h"
 #include "support/bytes.h"
 #include "support/integer.h"
 #include "support/memory.h"
@@ -154,7 +153,7 @@ static bool read_at(const heightmap_file *file, uint8_t *data, size_t size, uint
 static bool axis_is_sound(heightmap_axis axis) {
     const int64_t edge_um = TERRANE_WORLD_EDGE_M * MICROMETRES_PER_M;
     return 2 <= axis.count && axis.count <= HEIGHTMAP_MAX_SIDE && 0 < axis.spacing_um &&
-           axis.spacing_um <= IMPORT_MAX_SPACING_M * MICROMETRES_PER_M && -edge_um <= axis.origin_um &&
+           axis.spacing_um <= HEIGHTMAP_MAX_SPACING_M * MICROMETRES_PER_M && -edge_um <= axis.origin_um &&
            axis.origin_um <= edge_um;
 }
 

@@ -1,2 +1,1 @@
 terrane_tests(USES terrane_content)
-add_dependencies(import_test terrane-server)

@@ -1,7 +1,9 @@
 #include "fuzz.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "libfuzzer.h"
 
@@ -75,6 +77,14 @@ const testing_path *fuzz_folder(void) {
         atexit(remove_scratch);
     }
     return &scratch;
+}
+
+/* Without truncating to nothing, which would make the file system flush it. */
+void fuzz_write_file(const char *name, slice data) {
+    const int descriptor = open(testing_join(fuzz_folder(), name).text, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    assert_int_equal(write(descriptor, data.size > 0 ? (const void *)data.data : "", data.size), data.size);
+    assert_int_equal(ftruncate(descriptor, (off_t)data.size), 0);
+    assert_int_equal(close(descriptor), 0);
 }
 
 int LLVMFuzzerInitialize(int *argc, char ***argv) { // NOLINT(readability-non-const-parameter)

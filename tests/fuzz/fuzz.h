@@ -29,6 +29,7 @@ void fuzz_save_frame(uint8_t tag, slice data);
 slice fuzz_slice(const char *text);
 char *fuzz_text(slice data); /* With a NUL after it. Free it. */
 void fuzz_assert_same(slice a, slice b);
-const testing_path *fuzz_folder(void); /* For scratch files, until the program exits. */
+const testing_path *fuzz_folder(void);              /* For scratch files, until the program exits. */
+void fuzz_write_file(const char *name, slice data); /* In that folder. */
 
 #endif

@@ -28,17 +28,9 @@ void fuzz_setup(void) {
     testing_write_file(fuzz_folder(), HEIGHTMAP_NAME, "");
 }
 
-/* Without truncating to nothing, which would make the file system flush it. */
-static void write_file(const char *name, slice data) {
-    const int descriptor = open(testing_join(fuzz_folder(), name).text, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-    assert_int_equal(write(descriptor, data.size > 0 ? (const void *)data.data : "", data.size), data.size);
-    assert_int_equal(ftruncate(descriptor, (off_t)data.size), 0);
-    assert_int_equal(close(descriptor), 0);
-}
-
 static void check_mesh(slice mesh, slice materials) {
-    write_file("hut.obj", mesh);
-    write_file("hut.mtl", materials);
+    fuzz_write_file("hut.obj", mesh);
+    fuzz_write_file("hut.mtl", materials);
     const obj_request request = {.folder = fuzz_folder()->text,
                                  .path = "hut.obj",
                                  .max_triangles = MAX_TRIANGLES,
@@ -78,7 +70,7 @@ static void write_heightmap(slice header, slice tile) {
         append_number(&file, XXH64(planes.data, planes.size, number), CHECKSUM_BYTES);
     }
     buffer_append(&file, planes.data, planes.size);
-    write_file(HEIGHTMAP_NAME, buffer_slice(&file));
+    fuzz_write_file(HEIGHTMAP_NAME, buffer_slice(&file));
     buffer_free(&file);
     buffer_free(&planes);
 }
@@ -119,7 +111,7 @@ void fuzz_run(const frame *frames, size_t count) {
         write_heightmap(parts[PART_HEADER], parts[PART_TILE]);
         check_heightmap();
     } else {
-        write_file(HEIGHTMAP_NAME, parts[PART_WHOLE_HEIGHTMAP]);
+        fuzz_write_file(HEIGHTMAP_NAME, parts[PART_WHOLE_HEIGHTMAP]);
         check_heightmap();
     }
 }

@@ -38,7 +38,7 @@ int folder_edit_create(folder_edit *edit, const char *path, problem *why) {
     return descriptor;
 }
 
-static bool add_file(folder_edit *edit, const char *path, slice bytes, problem *why) {
+bool folder_edit_add_file(folder_edit *edit, const char *path, slice bytes, problem *why) {
     const int descriptor = folder_edit_create(edit, path, why);
     if (descriptor < 0) {
         return false;
@@ -54,7 +54,7 @@ bool folder_edit_add_default_world(folder_edit *edit, const char *folder, proble
     bool added = true;
     for (size_t i = 0; added && i < default_world_file_count; i++) {
         char *path = folder_join(folder, default_world_files[i].name);
-        added = access(path, F_OK) == 0 || add_file(edit, path, default_world_files[i].bytes, why);
+        added = access(path, F_OK) == 0 || folder_edit_add_file(edit, path, default_world_files[i].bytes, why);
         free(path);
     }
     return added;

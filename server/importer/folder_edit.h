@@ -11,6 +11,7 @@ typedef struct {
 
 /* A new file, with the folders on the way to it. Returns its descriptor, or -1. */
 int folder_edit_create(folder_edit *edit, const char *path, problem *why);
+bool folder_edit_add_file(folder_edit *edit, const char *path, slice bytes, problem *why);
 
 /* Those files of the built-in world that `folder` lacks. */
 bool folder_edit_add_default_world(folder_edit *edit, const char *folder, problem *why);

@@ -1,8 +1,8 @@
 /* Importing heightmaps, and the ground that they give. */
-#include "world_fixture.h"
+#include "scene.h"
 
-#include <dirent.h>
 #include <math.h>
+#include <png.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -11,104 +11,43 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-#include "import.h"
-
 #define SIDE 1201
-#define TILE_BYTES (SIDE * SIDE * 2)
 #define VOID (-32768)
 #define STEPS(metres) ((int32_t)((metres)*TERRANE_HEIGHT_STEPS_PER_M))
 
-typedef struct {
-    testing_path folder, world, file;
-    import_options options;
-    import_result result;
-    problem why;
-} scene;
-
-static int set_up(void **state) {
-    scene *s = *state = memory_zeroed(1, sizeof *s);
-    s->folder = testing_make_folder();
-    s->world = testing_join(&s->folder, "new/world");
-    s->options = (import_options){.file = s->file.text, .world_folder = s->world.text};
-    return 0;
-}
-
-static int tear_down(void **state) {
-    scene *s = *state;
-    testing_remove_folder(&s->folder);
-    free(s);
-    return 0;
-}
-
-static int ramp(int row, int column) {
+static double ramp(int row, int column) {
     return 3 * column + row - 100;
 }
 
-static int rough(int row, int column) {
+static double rough(int row, int column) {
     return (row * 7919 + column * column * 31) % 900;
 }
 
-static int cliff(int row, int column) {
+static double cliff(int row, int column) {
     (void)row;
     return column < 64 ? 100 : 900;
 }
 
 /* A hole across several bands of rows, a row and a column that are void throughout, and a corner. */
-static int ramp_with_voids(int row, int column) {
+static double ramp_with_voids(int row, int column) {
     if (row >= 50 && row < 250 && column >= 100 && column < 130) {
         return VOID;
     }
     return row == 600 ? -32767 : column == 700 || row + column == 0 ? -9999 : ramp(row, column);
 }
 
-static int all_void(int row, int column) {
+static double all_void(int row, int column) {
     (void)row, (void)column;
     return VOID;
 }
 
-static int byte_swapped(int row, int column) {
+static double byte_swapped(int row, int column) {
     return ramp(row, column) * 256;
 }
 
-static void write_tile(scene *s, const char *name, int (*height_m)(int row, int column)) {
+static void write_tile(scene *s, const char *name, double (*height_m)(int row, int column)) {
     s->file = testing_join(&s->folder, name);
-    uint8_t *bytes = memory_zeroed(TILE_BYTES, 1);
-    for (int i = 0; i < SIDE * SIDE; i++) {
-        const uint16_t sample = (uint16_t)height_m(i / SIDE, i % SIDE);
-        bytes[2 * i] = (uint8_t)(sample >> 8);
-        bytes[2 * i + 1] = (uint8_t)sample;
-    }
-    FILE *file = fopen(s->file.text, "wb");
-    assert_int_equal(fwrite(bytes, 1, TILE_BYTES, file), TILE_BYTES);
-    fclose(file);
-    free(bytes);
-}
-
-static void space(scene *s, double x_m, double z_m) {
-    s->options.spacing_m[0] = x_m;
-    s->options.spacing_m[1] = z_m;
-}
-
-static content *import_and_load(scene *s) {
-    if (!import_terrain(&s->options, &s->result, &s->why)) {
-        fail_msg("%s", s->why.text);
-    }
-    return fixture_load(s->world.text);
-}
-
-static void assert_refused(scene *s, const char *reason) {
-    assert_false(import_terrain(&s->options, &s->result, &s->why));
-    testing_assert_contains(s->why.text, reason);
-}
-
-static int count_entries(const testing_path *folder) {
-    DIR *listing = opendir(folder->text);
-    int count = -2;
-    while (listing && readdir(listing)) {
-        count++;
-    }
-    assert_true(listing && closedir(listing) == 0);
-    return count;
+    map_write(s->file.text, &(map_def){SIDE, SIDE, {SAMPLE_SIGNED, 2, true}, .value = height_m});
 }
 
 typedef struct {
@@ -239,7 +178,6 @@ static void the_ground_between_samples_and_outside_the_map_is_pinned(void **stat
     assert_int_equal(hash, UINT64_C(0x725d92fdc1c5659f));
 }
 
-/* Checks the exit code, and leaves what it printed in the scene's `why`. */
 static void far_objects_stand_on_imported_ground_and_on_its_blend(void **state) {
     scene *s = *state;
     write_tile(s, "ramp.hgt", ramp);
@@ -253,6 +191,7 @@ static void far_objects_stand_on_imported_ground_and_on_its_blend(void **state) 
     content_destroy(base);
 }
 
+/* Checks the exit code, and leaves what it printed in the scene's `why`. */
 static void run_command(scene *s, const char *flags, int exit_code) {
     char line[2048];
     snprintf(line, sizeof line, "'" TESTING_BIN_DIR "/terrane-server' import-terrain '%s' --world '%s' %s",
@@ -270,6 +209,15 @@ static void the_command_reads_its_flags_and_reports_what_it_imported(void **stat
     testing_assert_contains(s->why.text, "--spacing '2,0': give one or two numbers");
     run_command(s, "--origin 5 2>&1", 2);
     testing_assert_contains(s->why.text, "--origin '5': give two numbers");
+    static const char *const wrong[][2] = {{"--height-range 5:5 2>&1", "the lower first"},
+                                           {"--height-range 5 2>&1", "the lower first"},
+                                           {"--size 2.5x3 2>&1", "columns and rows"},
+                                           {"--size 40000x2 2>&1", "2 to 32769"},
+                                           {"--byte-order pdp 2>&1", "little or big"}};
+    for (size_t i = 0; i < COUNT_OF(wrong); i++) {
+        run_command(s, wrong[i][0], 2);
+        testing_assert_contains(s->why.text, wrong[i][1]);
+    }
     run_command(s, "--json 2>/dev/null", 1);
     testing_assert_contains(s->why.text, "{\"ok\": false, \"error\": ");
     run_command(s, "--spacing 2,0.5 --origin -10,4 --json 2>/dev/null", 0);
@@ -278,6 +226,12 @@ static void the_command_reads_its_flags_and_reports_what_it_imported(void **stat
     content *base = fixture_load(s->world.text);
     assert_int_equal(fixture_height_steps(base, 0, 6), STEPS(ramp(4, 5)));
     content_destroy(base);
+
+    s->file = testing_join(&s->folder, "ramp.r16");
+    map_write(s->file.text, &(map_def){3, 2, {SAMPLE_UNSIGNED, 2, true}, .value = rough});
+    run_command(s, "--size 3X2 --byte-order big --height-range -100:65435 --spacing 2 2>/dev/null", 0);
+    testing_assert_contains(s->why.text, "samples  3 x 2 of 16-bit RAW");
+    testing_assert_contains(s->why.text, "heights  -100 to 743 m");
 }
 
 static void a_faulty_file_is_refused_and_nothing_is_created(void **state) {
@@ -321,6 +275,70 @@ static void a_write_that_fails_leaves_nothing_behind(void **state) {
     assert_int_equal(count_entries(&s->folder), 1);
 }
 
+static bool stop_while_storing(void *context, int percent) {
+    (void)context;
+    return percent < 60;
+}
+
+static void an_import_that_is_stopped_keeps_the_earlier_one(void **state) {
+    scene *s = *state;
+    write_tile(s, "S01E010.hgt", cliff);
+    content_destroy(import_and_load(s));
+    write_tile(s, "S01E010.hgt", rough);
+    s->options.progress = stop_while_storing;
+    assert_refused(s, "was stopped");
+    const testing_path terrain = testing_join(&s->world, "terrain");
+    assert_int_equal(count_entries(&terrain), 2);
+    content *base = fixture_load(s->world.text);
+    assert_int_equal(fixture_height_steps(base, 0, 0), STEPS(100));
+    content_destroy(base);
+}
+
+/* Two level islands at different heights. Most rows and columns meet neither. */
+static double islands(int row, int column) {
+    return hypot(row - 100, column - 300) < 60 ? 100 : hypot(row - 250, column - 1100) < 60 ? 300 : VOID;
+}
+
+static void a_large_void_is_spanned_without_a_cliff(void **state) {
+    scene *s = *state;
+    testing_write_file(&s->folder, "new/world/world.lua", "");
+    s->file = testing_join(&s->folder, "islands.r32");
+    map_write(s->file.text, &(map_def){1409, 385, {SAMPLE_FLOAT, 4, false}, .value = islands});
+    s->options = (import_options){s->file.text, s->world.text, {2, 2}, .size = {1409, 385}};
+    content *base = import_and_load(s);
+    for (int32_t tile = 0; tile < 22 * 6; tile++) {
+        terrane_ground *ground = fixture_ground(base, (terrane_tile){0, tile % 22, tile / 22});
+        for (int32_t i = 0; i < 64 * 64; i++) {
+            const int32_t x = i % 64, z = i / 64, here = terrane_ground_sample(ground, x, z);
+            assert_in_range(here, STEPS(100), STEPS(300));
+            assert_true(abs(terrane_ground_sample(ground, x + 1, z) - here) < STEPS(2));
+            assert_true(abs(terrane_ground_sample(ground, x, z + 1) - here) < STEPS(2));
+        }
+        terrane_ground_destroy(ground);
+    }
+    content_destroy(base);
+}
+
+static double ridge_and_void(int row, int column) {
+    return row >= 48 ? VOID : 100 - abs(column - 32);
+}
+
+static void the_preview_has_the_shape_of_the_ground_and_shows_its_slopes_and_voids(void **state) {
+    scene *s = *state;
+    s->file = testing_join(&s->folder, "ridge.asc");
+    map_write(s->file.text, &(map_def){65, 65, .value = ridge_and_void});
+    space(s, 10, 5);
+    content_destroy(import_and_load(s));
+    testing_assert_contains(s->result.preview_path, "/terrain/ridge.preview.png");
+    png_image image = {.version = PNG_IMAGE_VERSION};
+    assert_true(png_image_begin_read_from_file(&image, s->result.preview_path));
+    assert_true(image.width == 260 && image.height == 130 && image.format == PNG_FORMAT_RGB);
+    static png_color pixels[130][260];
+    assert_true(png_image_finish_read(&image, NULL, pixels, 0, NULL));
+    const png_color west = pixels[20][30], east = pixels[20][229], filled = pixels[120][30];
+    assert_true(west.green > east.green + 30 && west.green > west.blue + 30 && filled.blue > filled.green);
+}
+
 static void flip_bit(const char *path, long offset) {
     FILE *file = fopen(path, "r+b");
     fseek(file, offset, SEEK_SET);
@@ -361,36 +379,6 @@ static void damaged_terrain_is_reported_and_never_replaced_by_generated_ground(v
     testing_assert_contains(lines.text, "it is cut short");
 }
 
-static void a_real_tile_gives_the_heights_that_gdal_reads(void **state) {
-    scene *s = *state;
-    s->options.file = TESTING_SOURCE_DIR "/../shared/heightmaps/N44W072.hgt";
-    if (access(s->options.file, R_OK) != 0) {
-        print_message("skipped: there is no %s\n", s->options.file);
-        skip();
-    }
-    content *base = import_and_load(s);
-    assert_true(s->result.width == SIDE && s->result.height == SIDE && s->result.voids == 0);
-    assert_true(s->result.min_m == 115 && s->result.max_m == 1908);
-    assert_true(fabs(s->result.spacing_m[0] - 66.275) < 0.001 && fabs(s->result.spacing_m[1] - 92.602) < 0.001);
-    size_t trees = 0;
-    for (int32_t i = 0; i < 100; i++) {
-        trees += fixture_count(base, 6 * i, 8 * i, "tree");
-    }
-    assert_true(trees > 4000);
-    content_destroy(base);
-
-    space(s, 2, 2);
-    base = import_and_load(s);
-    static const int samples[][3] = {{600, 600, 315}, {875, 836, 1908}, {0, 0, 415},
-                                     {0, 1200, 456},  {1200, 0, 341},   {1200, 1200, 139}};
-    for (size_t i = 0; i < COUNT_OF(samples); i++) {
-        assert_int_equal(fixture_height_steps(base, 2 * samples[i][1], 2 * samples[i][0]), STEPS(samples[i][2]));
-    }
-    content_destroy(base);
-}
-
-#define IN_SCENE(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         IN_SCENE(samples_on_the_lattice_are_exact_from_any_thread),
@@ -402,8 +390,10 @@ int main(void) {
         IN_SCENE(the_command_reads_its_flags_and_reports_what_it_imported),
         IN_SCENE(a_faulty_file_is_refused_and_nothing_is_created),
         IN_SCENE(a_write_that_fails_leaves_nothing_behind),
+        IN_SCENE(an_import_that_is_stopped_keeps_the_earlier_one),
+        IN_SCENE(a_large_void_is_spanned_without_a_cliff),
+        IN_SCENE(the_preview_has_the_shape_of_the_ground_and_shows_its_slopes_and_voids),
         IN_SCENE(damaged_terrain_is_reported_and_never_replaced_by_generated_ground),
-        IN_SCENE(a_real_tile_gives_the_heights_that_gdal_reads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
