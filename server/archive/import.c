@@ -16,9 +16,7 @@
 
 typedef struct {
     importer in;
-    database *db;
-    bool has_world, has_end, disk_failed;
-    problem disk_failure;
+    bool has_world, has_end;
     int64_t lines;
 } import_run;
 
@@ -30,12 +28,6 @@ bool importer_claim(importer *in, uint64_t sort, slice key, problem *why) {
     }
     id_map_put(&in->seen, hash, memory_copy(&in->line, sizeof in->line));
     return true;
-}
-
-static void commit_now(void *context, buffer *batch) {
-    import_run *run = context;
-    run->disk_failed = run->disk_failed || !database_commit(run->db, batch, 1, &run->disk_failure);
-    batch->size = 0;
 }
 
 static bool read_world(import_run *run, const json_t *line, problem *why) {
@@ -132,18 +124,25 @@ static void put_meta(importer *in, const char *name) {
     in->scratch.size = 0;
 }
 
+static bool commit(importer *in, problem *why) {
+    disk_progress progress;
+    ledger_commit(&in->book);
+    in->book.storage.progress(in->book.storage.context, &progress);
+    return !progress.failing || problem_set(why, "%s", progress.why.text);
+}
+
 static bool fill(import_run *run, text_lines *text, const char *file_name, problem *why) {
     importer *in = &run->in;
-    while (!text->ended && !run->disk_failed) {
+    while (!text->ended) {
         problem cause;
         if (!text_lines_next(text, &cause) || !read_line(run, text, &cause)) {
             return problem_set(why, "%s:%" PRId64 ": %s", file_name, text->number, cause.text);
         }
-        if (in->book.batch.size >= BATCH_BYTES) {
-            ledger_commit(&in->book);
+        if (in->book.batch.size >= BATCH_BYTES && !commit(in, why)) {
+            return false;
         }
     }
-    if (!run->has_end && !run->disk_failed) {
+    if (!run->has_end) {
         return problem_set(why, "%s:%" PRId64 ": %s", file_name, in->line > 0 ? in->line : 1,
                            run->has_world ? "the file is cut short: no line of type 'end' follows this one"
                                           : "the file is empty");
@@ -154,8 +153,7 @@ static bool fill(import_run *run, text_lines *text, const char *file_name, probl
     put_meta(in, "world");
     names_pack(&in->names, &in->scratch);
     put_meta(in, "names");
-    ledger_commit(&in->book);
-    return !run->disk_failed || problem_set(why, "%s", run->disk_failure.text);
+    return commit(in, why);
 }
 
 static void importer_free(importer *in) {
@@ -169,19 +167,44 @@ static void importer_free(importer *in) {
     buffer_free(&in->scratch);
 }
 
-bool archive_import(FILE *in, const char *file_name, const char *folder, json_t *result, problem *why) {
-    import_run run = {.in.book.storage = {.context = &run, .commit = commit_now}};
+bool archive_read(FILE *in, const char *file_name, disk storage, json_t *result, problem *why) {
+    import_run run = {.in.book.storage = storage};
     text_lines text = {.in = in};
-    data_draft draft;
-    bool done = data_draft_open(&draft, folder, why) && data_file_prepare(&draft.work, why) &&
-                (run.db = database_open(&draft.work, why)) != NULL && fill(&run, &text, file_name, why);
-    database_close(run.db);
-    done = done && data_draft_finish(&draft, why);
-    data_draft_close(&draft);
-    if (done) {
-        json_object_set_new(result, "lines", json_integer(run.lines));
-    }
+    const bool done = fill(&run, &text, file_name, why);
+    json_object_set_new(result, "lines", json_integer(run.lines));
     importer_free(&run.in);
     buffer_free(&text.line);
+    return done;
+}
+
+/* A disk that commits at once, and gives up at its first failure. */
+typedef struct {
+    database *db;
+    disk_progress progress;
+} direct_disk;
+
+static void commit_now(void *context, buffer *batch) {
+    direct_disk *self = context;
+    self->progress.failing = self->progress.failing || !database_commit(self->db, batch, 1, &self->progress.why);
+    batch->size = 0;
+}
+
+static void tell_progress(void *context, disk_progress *progress_out) {
+    *progress_out = ((const direct_disk *)context)->progress;
+}
+
+bool archive_import(FILE *in, const char *file_name, const char *folder, json_t *result, problem *why) {
+    direct_disk direct = {0};
+    const disk storage = {.context = &direct, .commit = commit_now, .progress = tell_progress};
+    data_draft draft;
+    bool done = data_draft_open(&draft, folder, why) && data_file_prepare(&draft.work, why) &&
+                (direct.db = database_open(&draft.work, why)) != NULL &&
+                archive_read(in, file_name, storage, result, why);
+    database_close(direct.db);
+    done = done && data_draft_finish(&draft, why);
+    data_draft_close(&draft);
+    if (!done) {
+        json_object_del(result, "lines");
+    }
     return done;
 }

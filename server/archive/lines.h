@@ -7,6 +7,7 @@
 #include "survey.h"
 
 #define EXPORT_FORMAT 1
+#define MAX_CELL (TERRANE_WORLD_EDGE_M / TERRANE_CELL_M)
 
 /* An import under way. Its tables that point at records, and its counts, are made as the records come. */
 typedef struct {

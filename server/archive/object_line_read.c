@@ -287,6 +287,9 @@ static bool claim_id(importer *in, const object_line *read, problem *why) {
     if (id_source_of(id) == ID_BUILT && (int64_t)(id - id_built(0, 0)) >= in->header.reserved_ids) {
         return problem_set(why, "the id is past the world's 'reserved_ids', so it could be given again");
     }
+    if (id_source_of(id) == ID_GENERATED && (abs(id_column(id).x) > MAX_CELL || abs(id_column(id).z) > MAX_CELL)) {
+        return problem_set(why, "the id is of an object that would be generated past the world's edge");
+    }
     const bool has_base = object_has_base(read->thing);
     const bool is_stray = has_base && (read->is_orphan || terrane_position_equal(read->thing->base.position,
                                                                                  read->thing->state.rest.position));

@@ -6,8 +6,6 @@
 #include "describe.h"
 #include "lines.h"
 
-#define MAX_CELL (TERRANE_WORLD_EDGE_M / TERRANE_CELL_M)
-
 void place_write(json_t *line, cell_key key) {
     const terrane_column corner = cell_key_corner(key);
     switch (cell_key_layer(key)) {

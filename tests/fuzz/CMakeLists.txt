@@ -4,7 +4,7 @@ file(GLOB shared CONFIGURE_DEPENDS *.c)
 list(FILTER shared EXCLUDE REGEX "_fuzz\\.c$")
 
 add_library(fuzz_fixtures OBJECT EXCLUDE_FROM_ALL ${shared})
-target_link_libraries(fuzz_fixtures PUBLIC terrane_harness)
+target_link_libraries(fuzz_fixtures PUBLIC terrane_harness terrane_archive)
 add_custom_target(fuzzers)
 
 foreach(source ${targets})

@@ -10,7 +10,7 @@
 static islet land;
 
 void fuzz_setup(void) {
-    islet_create(&land);
+    islet_create(&land, ISLET_GUESTS);
 }
 
 /* What terrane-admin joins, the server splits into the same words. */

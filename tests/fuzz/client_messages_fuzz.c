@@ -12,7 +12,7 @@ enum { TAG_CHANNEL = 3, TAG_WAIT = 4, TAG_CONNECT = 8, TAG_LOG_IN = 16, TAG_PLAY
 static islet land;
 
 void fuzz_setup(void) {
-    islet_create(&land);
+    islet_create(&land, ISLET_GUESTS);
 }
 
 static void encode(const wire_client_message *message, buffer *out) {
@@ -27,6 +27,9 @@ static void encode(const wire_client_message *message, buffer *out) {
     case WIRE_WANT:
         assert_in_range(message->as.want.count, 1, WIRE_MAX_WANTS);
         wire_encode_want(out, &message->as.want);
+        break;
+    case WIRE_PROOF:
+        wire_encode_proof(out);
         break;
     default:
         assert_int_equal(message->type, WIRE_ACT);

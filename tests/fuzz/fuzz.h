@@ -1,5 +1,5 @@
 /* What the fuzz targets share. An input is a sequence of frames: a tag (1 byte), a size (2) and that many bytes.
- * A target checks with cmocka's assertions, which abort. See docs/fuzzing.md. */
+ * A target checks with cmocka's assertions, which abort. See docs/testing.md. */
 #ifndef FUZZ_H
 #define FUZZ_H
 

@@ -1,7 +1,9 @@
 #include "islet.h"
 
+#include <stdio.h>
 #include <string.h>
 
+#include "archive.h"
 #include "batch.h"
 #include "json_line.h"
 #include "log.h"
@@ -162,13 +164,16 @@ static void check_packet(void *context, wire_channel channel, slice packet) {
     unpacker_free(&reader);
 }
 
-void islet_create(islet *land) {
-    *land = (islet){.rig = harness_create((harness_def){.seed = 1, .world_lua = world_lua, .rules_lua = rules_lua})};
+void islet_create(islet *land, islet_access access) {
+    *land = (islet){.rig = harness_create((harness_def){
+                        .seed = 1, .world_lua = world_lua, .rules_lua = rules_lua, .tokens = access == ISLET_TOKENS})};
     land->base = world_content(game_world(harness_game(land->rig)));
     harness_client *ann = harness_connect(land->rig, "ann");
     islet_play(land, ann);
     harness_drop(land->rig, ann);
+    harness_admin(land->rig, "ban eve");
     harness_stop(land->rig);
+    land->wall_ms = harness_wall_ms(land->rig);
     batch_every_record(land, BATCH_PUT, &land->stored);
     islet_empty(land);
 
@@ -176,6 +181,11 @@ void islet_create(islet *land) {
     fake_line_set_tap(line, check_packet, NULL);
     land->link = fake_line_link(line);
     log_redirect(check_log_line, NULL);
+}
+
+void islet_start(islet *land) {
+    harness_move_wall_clock(land->rig, land->wall_ms - harness_wall_ms(land->rig));
+    harness_start(land->rig);
 }
 
 void islet_run(islet *land, int ticks) {
@@ -255,4 +265,42 @@ void islet_assert_readable(islet *land) {
         json_decref(reply);
     }
     islet_stop(land);
+}
+
+static bool header_is_accepted(const islet *land) {
+    fake_disk *fake = harness_disk(land->rig);
+    problem why = {0};
+    world *w = world_create(&(world_def){.base = land->base, .storage = fake_disk_interface(fake)}, &why);
+    const bool accepted = w != NULL;
+    assert_true(accepted || why.text[0] != '\0');
+    fake_disk_finish_reads(fake);
+    world_destroy(w);
+    fake_disk_restart(fake);
+    return accepted;
+}
+
+void islet_serve(islet *land, bool with_terrain) {
+    static const char *const lines[] = {"find any 64 120 200", "regions",          "timers parked",
+                                        "time advance 100",    "set chest coal=2", "spawn tower 20 ground 20"};
+    if (!header_is_accepted(land)) {
+        return;
+    }
+    harness_start(land->rig);
+    islet_log_in(land, with_terrain);
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        json_decref(islet_admin(land, fuzz_slice(lines[i])));
+    }
+    islet_stop(land);
+}
+
+bool islet_export(const islet *land, char **text_out, problem *why) {
+    const disk_view view = fake_disk_view(harness_disk(land->rig));
+    json_t *result = json_object();
+    archive_verify(&view, result, why);
+    size_t size;
+    FILE *out = open_memstream(text_out, &size);
+    const bool written = archive_export(&view, out, false, result, why);
+    assert_int_equal(fclose(out), 0);
+    json_decref(result);
+    return written;
 }

@@ -1,6 +1,7 @@
 /* Stored records whose checksums are right. A frame's tag is a table, and its data is the MessagePack [key, value] of a
- * record that is laid over a played world. What a cell reads must survive a round trip. A real server must then refuse
- * to start with a reason, or run on it, answer, and stop cleanly. */
+ * record that is laid over a played world. What a cell reads must survive a round trip, and verify and export must end.
+ * A real server must then refuse to start with a reason, or run on it, answer, and stop cleanly. */
+#include "access.h"
 #include "batch.h"
 #include "cell_reader.h"
 #include "earthworks.h"
@@ -21,7 +22,7 @@ static bool read_names(void *context, const disk_record *record) {
 }
 
 void fuzz_setup(void) {
-    islet_create(&land);
+    islet_create(&land, ISLET_GUESTS);
     islet_restore(&land);
     const disk_view view = fake_disk_view(harness_disk(land.rig));
     assert_true(disk_scan_prefix(&view, DISK_META, fuzz_slice("names"), read_names, &names));
@@ -119,29 +120,6 @@ static void check_ground(const disk_view *view, terrane_tile tile) {
     terrane_ground_destroy(ground);
 }
 
-static bool header_is_accepted(void) {
-    fake_disk *fake = harness_disk(land.rig);
-    problem why = {0};
-    world *w = world_create(&(world_def){.base = land.base, .storage = fake_disk_interface(fake)}, &why);
-    const bool accepted = w != NULL;
-    assert_true(accepted || why.text[0] != '\0');
-    fake_disk_finish_reads(fake);
-    world_destroy(w);
-    fake_disk_restart(fake);
-    return accepted;
-}
-
-static void run_server(bool with_terrain) {
-    static const char *const lines[] = {"find any 64 120 200", "regions",          "timers parked",
-                                        "time advance 100",    "set chest coal=2", "spawn tower 20 ground 20"};
-    harness_start(land.rig);
-    islet_log_in(&land, with_terrain);
-    for (size_t i = 0; i < COUNT_OF(lines); i++) {
-        json_decref(islet_admin(&land, fuzz_slice(lines[i])));
-    }
-    islet_stop(&land);
-}
-
 void fuzz_run(const frame *frames, size_t count) {
     islet_restore(&land);
     lay_over(frames, count);
@@ -152,13 +130,19 @@ void fuzz_run(const frame *frames, size_t count) {
     check_cell(&view, cell_key_of_account(id_player("ann")));
     check_ground(&view, (terrane_tile){0, 0, 1});
     check_ground(&view, (terrane_tile){1, 0, 0});
-    if (header_is_accepted()) {
-        run_server(count > 0 && frames[0].tag % DISK_TABLE_COUNT == DISK_GROUND);
-    }
+    char *text = NULL;
+    problem why = {0};
+    assert_true(islet_export(&land, &text, &why) || why.text[0] != '\0');
+    free(text);
+    islet_serve(&land, count > 0 && frames[0].tag % DISK_TABLE_COUNT == DISK_GROUND);
     islet_empty(&land);
 }
 
 void fuzz_write_seeds(void) {
+    buffer scratch = {0};
+    const access_record logins = {.resumable = true, .spent_until_ms = 5, .spent = {{{1}, 9}}, .spent_count = 1};
+    access_put_logins(&land.stored, fuzz_slice("ann"), &logins, &scratch); /* A guest leaves none. */
+    buffer_free(&scratch);
     slice rest = buffer_slice(&land.stored);
     for (batch_write write; batch_next(&rest, &write);) {
         buffer record = {0};

@@ -35,6 +35,10 @@ static void encode(const wire_server_message *message, buffer *out) {
         wire_encode_heights(out, &message->as.heights);
     } else if (message->type == WIRE_OFFER) {
         wire_encode_offer(out, &message->as.offer);
+    } else if (message->type == WIRE_CHALLENGE) {
+        wire_encode_challenge(out, message->as.challenge);
+    } else if (message->type == WIRE_TICKET) {
+        wire_encode_ticket(out, &message->as.ticket);
     }
 }
 
@@ -283,7 +287,15 @@ static void record_visit(islet *land, terrane_client_def def) {
 
 void fuzz_write_seeds(void) {
     static islet land;
-    islet_create(&land);
+    islet_create(&land, ISLET_GUESTS);
+    buffer packet = {0};
+    const token ticket = harness_token(land.rig, HARNESS_KEY, "bob", TOKEN_DEFAULT_LIFETIME_S);
+    wire_encode_ticket(&packet, &ticket);
+    fuzz_save_frame(TAG_PACKET, buffer_slice(&packet));
+    packet.size = 0;
+    wire_encode_challenge(&packet, ticket.secret);
+    fuzz_save_frame(TAG_PACKET, buffer_slice(&packet));
+    buffer_free(&packet);
     terrane_client_def def = terrane_client_def_default();
     record_visit(&land, def);
     def.cache_bytes = CACHE_BYTES;
