@@ -156,13 +156,17 @@ static void time_cannot_be_advanced_past_its_end(void **state) {
     rig_refused(r, "time advance 3e12", "past its end");
 }
 
+static void ignore_answer(void *context, const char *refusal) {
+    (void)context, (void)refusal;
+}
+
 static void an_advance_does_not_confirm_the_time_of_a_later_one(void **state) {
     rig *r = *state;
     rig_ok(r, "object well"); /* The world has started. */
     fake_disk_set_faults(r->storage, (fake_disk_faults){.commit_delay_percent = 100});
     rig_send(r, "time advance 10");
     rig_steps(r, 20);
-    world_advance_time(r->w, 5000000, NULL, NULL);
+    world_advance_time(r->w, 5000000, ignore_answer, NULL);
     fake_disk_set_faults(r->storage, (fake_disk_faults){0});
     rig_await(r);
     assert_string_equal(rig_json(r, "world_time_s"), "10.0");

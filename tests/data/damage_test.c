@@ -14,8 +14,9 @@ static cell_key column(int32_t x, int32_t z) {
 
 static void expect_damage(server_process *server, const char *part, const buffer *sound_file) {
     buffer before = rig_read(server, "data/data.mdb");
-    assert_int_equal(server_run(server, WORDS("verify")), 1);
+    const int code = server_run(server, WORDS("verify"));
     testing_assert_contains(server_stdout(server), part);
+    assert_int_equal(code, 1);
     rig_assert_unchanged(server, "data/data.mdb", &before);
     rig_write(server, "data/data.mdb", buffer_slice(sound_file));
 }
@@ -23,6 +24,23 @@ static void expect_damage(server_process *server, const char *part, const buffer
 static void delete_record(const server_process *server, disk_table table, record_key key) {
     buffer batch = {0};
     batch_delete(&batch, table, record_key_slice(&key));
+    rig_commit(server, &batch);
+}
+
+static bool delete_timer_entry(void *batch, const disk_record *record) {
+    batch_delete(batch, DISK_TIMERS, record->key);
+    return true;
+}
+
+/* All, since verify cannot miss the entry of a prop's reset. */
+static void delete_timer_entries(const server_process *server) {
+    data_reader reader;
+    problem why;
+    buffer batch = {0};
+    assert_true(data_reader_open(&reader, testing_join(&server->folder, "data").text, &why));
+    const disk_view view = data_reader_view(&reader);
+    assert_true(view.scan(view.context, DISK_TIMERS, (slice){0}, delete_timer_entry, &batch));
+    data_reader_close(&reader);
     rig_commit(server, &batch);
 }
 
@@ -48,7 +66,7 @@ static void check_disagreements(server_process *server, const buffer *sound) {
     expect_damage(server, "table meta: the world: ", sound);
     delete_record(server, DISK_REGIONS, region_key_of(0, 0));
     expect_damage(server, "a region is missing", sound);
-    delete_record(server, DISK_TIMERS, first_key(server, sound, DISK_TIMERS));
+    delete_timer_entries(server);
     expect_damage(server, "something is due on it, and no entry says so", sound);
     delete_record(server, DISK_INDEX, first_key(server, sound, DISK_INDEX));
     expect_damage(server, "it is not listed under 'parked'", sound);

@@ -58,10 +58,12 @@ static terrane_id find_generated(server_process *server, const char *kind_name, 
 
 void rig_fill_world(server_process *server) {
     write_world(server, passing_content);
+    server_require_tokens(server);
     server_start(server, IN_WORLD);
     guest ada;
     guest_join(&ada, server, "ada");
     guest_build_and_wait(&ada);
+    server_ask(server, "ban mallory");
     server_ask(server, "time advance 10");
     server_ask(server, "move first-crate -2049.00002 ground 0.5 90 10 20");
     server_ask(server, "move first-merchant 40000 ground 40000");

@@ -2,6 +2,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "access/token.h"
+#include "data_reader.h"
 #include "data_rig.h"
 
 #define WORLD_LINE                                                                                                     \
@@ -29,6 +31,7 @@ static void add_answers(server_process *server, json_t *answers) {
         "find merchant -60000 0 9000",
         "height 128 -500",
         "regions",
+        "bans",
     };
     for (size_t i = 0; i < COUNT_OF(questions); i++) {
         json_array_append(answers, (json_t *)server_ask(server, "%s", questions[i]));
@@ -47,7 +50,8 @@ static char *served_world(server_process *server) {
     guest_join(&ada, server, "ada");
     const json_t *player = json_object_get(server_ask(server, "object ada"), "object");
     const json_t *wood = json_array_get(json_object_get(json_object_get(player, "props"), "inventory"), 0);
-    assert_int_equal(json_integer_value(json_object_get(wood, "count")), 103); /* It owns two crates and what it carries. */
+    assert_int_equal(json_integer_value(json_object_get(wood, "count")),
+                     103); /* It owns two crates and what it carries. */
     server_stop(server);
     guest_leave(&ada);
 
@@ -64,6 +68,59 @@ static char *served_world(server_process *server) {
     return text;
 }
 
+static bool count_record(void *context, const disk_record *record) {
+    (void)record;
+    ++*(size_t *)context;
+    return true;
+}
+
+static size_t count_records(const server_process *server, const char *folder, disk_table table) {
+    data_reader reader;
+    problem why;
+    assert_true(data_reader_open(&reader, testing_join(&server->folder, folder).text, &why));
+    const disk_view view = data_reader_view(&reader);
+    size_t count = 0;
+    assert_true(view.scan(view.context, table, (slice){0}, count_record, &count));
+    data_reader_close(&reader);
+    return count;
+}
+
+/* After an import, the first start indexes the props and puts the timer entries right. */
+static void assert_tables_match(const server_process *server, const char *folder, bool is_backup) {
+    for (disk_table table = 0; table < DISK_TABLE_COUNT; table++) {
+        const size_t count = count_records(server, "data", table);
+        assert_true(count > 0);
+        if (is_backup || (table != DISK_META && table != DISK_INDEX && table != DISK_TIMERS)) {
+            assert_int_equal(count_records(server, folder, table), count);
+        }
+    }
+}
+
+static void a_used_token_and_a_ban_hold_after_an_import(void **state) {
+    server_process *server = *state;
+    server_require_tokens(server);
+    server_start(server, NULL);
+    const token_text used = token_issue(PROCESS_KEY, "ada", 600), banned = token_issue(PROCESS_KEY, "eve", 600);
+    guest ada;
+    guest_connect_by_token(&ada, server, used.text);
+    guest_wait_until(&ada, TERRANE_PLAYING);
+    guest_leave(&ada);
+    server_ask(server, "ban eve");
+    server_stop(server);
+
+    size_t key_bytes;
+    const size_t offset = rig_offset_of(server, DISK_BANS, (record_key){0}, &key_bytes);
+    rig_flip(server, offset + key_bytes, 1); /* Mending the damage must not lift the ban. */
+    rig_run_ok(server, WORDS("export", "--skip-damaged", "--output", "out.jsonl"));
+    testing_assert_contains(server_stdout(server), "table bans: the checksum is wrong, under the key \"eve\"");
+    rig_rename(server, "data", "first");
+    rig_run_ok(server, WORDS("import", "out.jsonl"));
+    server_start(server, NULL);
+    guest_expect_refusal(server, used.text, TERRANE_REASON_TOKEN, "used before");
+    guest_expect_refusal(server, banned.text, TERRANE_REASON_BANNED, "banned");
+    server_stop(server);
+}
+
 static void an_import_gives_the_same_export_and_the_same_world(void **state) {
     server_process *server = *state;
     rig_fill_world(server);
@@ -72,6 +129,10 @@ static void an_import_gives_the_same_export_and_the_same_world(void **state) {
     static const char *const parts[] = {
         "\"account\":\"ada\"",
         "\"holder\":\"",
+        "\"builder\":\"",
+        "\"built\":1,",
+        "{\"type\":\"ban\",\"account\":\"mallory\"}",
+        "{\"type\":\"logins\",\"account\":\"ada\",\"resumable\":\"",
         "\"offset\":[0.25,1.0,-0.5]",
         "\"parked\":true",
         "\"district\":[",
@@ -82,8 +143,8 @@ static void an_import_gives_the_same_export_and_the_same_world(void **state) {
         "\"since_us\":{\"alive\"",
         "\"count\":2,\"id\":{\"$int\":\"",
         "\"tenth\":0.1,\"whole\":2.0",
-        "[{\"$map\":{\"$int\":\"5\"}},{\"$map\":{\"$map\":{\"a\":1}}},{\"$int\":\"-9223372036854775808\"},1e+300,"
-        "\"123\"]",
+        "[{\"$map\":{\"$int\":\"5\"}},{\"$map\":{\"$map\":{\"a\":1}}},{\"$int\":\"-9223372036854775808\"},1e+300,",
+        "1e+300,\"123\"]",
     };
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         testing_assert_contains((const char *)first.data, parts[i]);
@@ -93,6 +154,9 @@ static void an_import_gives_the_same_export_and_the_same_world(void **state) {
     rig_run_ok(server, WORDS("export", "--data", "second"));
     assert_string_equal(server_stdout(server), (const char *)first.data);
     buffer_free(&first);
+    rig_run_ok(server, WORDS("backup", "copy"));
+    assert_tables_match(server, "copy", true);
+    assert_tables_match(server, "second", false);
 
     char *original = served_world(server);
     rig_rename(server, "data", "first");
@@ -127,6 +191,10 @@ static void a_mistake_names_its_line_and_leaves_nothing(void **state) {
         {WORLD_LINE END_LINE VALUE_LINE, "in.jsonl:3: there is more after"},
         {"{\n \"type\": \"world\"\n}\n", "as from jq -c"},
         {WORLD_LINE "{\"type\":\"value\",\"key\":\"caf\xE9\",\"value\":1}\n" END_LINE, "save the file as UTF-8"},
+        {WORLD_LINE "{\"type\":\"ban\",\"account\":\"eve \"}\n", "cannot start or end with a space"},
+        {WORLD_LINE "{\"type\":\"logins\",\"account\":\"a\",\"resumable\":\"12\",\"used_until_ms\":0,\"used\":[]}\n",
+         "'resumable' must be 32 hex digits"},
+        {WORLD_LINE "{\"type\":\"object\",\"id\":\"5\",\"kind\":\"a\",\"cell\":[0,0]}\n", "past the world's edge"},
         {WORLD_LINE "{\"type\":\"thing\"}\n", "in.jsonl:2: unknown type 'thing'"},
         {WORLD_LINE "\n" CRATE("\"pos\":[0,0,0],\"prop\":{}"), "in.jsonl:3: unknown field 'prop'"},
         {WORLD_LINE CRATE("\"cell\":[0,0]"), "'pos' is missing"},
@@ -179,6 +247,7 @@ static void files_are_read_as_editors_and_windows_save_them(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         SERVER_TEST(an_import_gives_the_same_export_and_the_same_world),
+        SERVER_TEST(a_used_token_and_a_ban_hold_after_an_import),
         SERVER_TEST(a_running_server_exports_to_a_new_file_only),
         SERVER_TEST(a_mistake_names_its_line_and_leaves_nothing),
         SERVER_TEST(files_are_read_as_editors_and_windows_save_them),

@@ -94,6 +94,28 @@ static void a_second_login_takes_over_what_the_first_had(void **state) {
     harness_assert_view_is_true(rig, bob);
 }
 
+static void a_return_while_the_logout_is_being_saved_finds_all_that_the_player_had(void **state) {
+    harness *rig = *state;
+    harness_client *ann = harness_join(rig, "ann");
+    harness_act(rig, ann, (terrane_action){.name = "earn"});
+    fake_disk_set_faults(harness_disk(rig), (fake_disk_faults){.commit_delay_percent = 100});
+    ann->input.x_units = METRES(0.5);
+    harness_run(rig, 10);
+    ann->input.x_units = 0;
+    harness_run(rig, 5);
+    const terrane_position left_at = terrane_client_player(ann->client).confirmed.position;
+    assert_true(terrane_position_units(left_at).x > METRES(4));
+    harness_drop(rig, ann);
+    harness_run(rig, 2);
+    ann = harness_connect(rig, "ann");
+    harness_run(rig, 10);
+    fake_disk_set_faults(harness_disk(rig), (fake_disk_faults){0});
+    harness_await_view(rig, ann);
+    assert_int_equal(coins_of(ann), 1);
+    assert_true(terrane_position_equal(terrane_client_player(ann->client).confirmed.position, left_at));
+    assert_int_equal(players_of(rig), 1);
+}
+
 static void of_logins_at_once_on_a_slow_disk_the_last_one_plays(void **state) {
     harness *rig = *state;
     fake_disk_set_faults(harness_disk(rig), (fake_disk_faults){.read_delay_percent = 80, .commit_delay_percent = 90});
@@ -274,6 +296,7 @@ int main(void) {
         PLAIN_TEST(a_repeat_after_a_reconnect_has_no_second_effect),
         PLAIN_TEST(a_repeat_after_a_crash_has_no_second_effect),
         PLAIN_TEST(a_second_login_takes_over_what_the_first_had),
+        PLAIN_TEST(a_return_while_the_logout_is_being_saved_finds_all_that_the_player_had),
         PLAIN_TEST(of_logins_at_once_on_a_slow_disk_the_last_one_plays),
         PLAIN_TEST(a_client_that_drops_while_logging_in_leaves_no_ghost),
         cmocka_unit_test(a_full_server_refuses_newcomers_but_not_a_players_own_return),

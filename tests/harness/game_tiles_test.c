@@ -146,6 +146,24 @@ static void a_ghost_at_1200_m_a_second_keeps_a_full_view_and_is_never_held_up(vo
     assert_int_equal(stats_of(rig).cells_loaded, count_tiles(ann, 0)); /* What lay ahead was let go. */
 }
 
+static void a_player_who_logs_in_before_the_ground_is_loaded_waits_and_does_not_fall(void **state) {
+    harness *rig = *state;
+    harness_client *ann = harness_join(rig, "ann");
+    harness_teleport(rig, ann, 50000, 50000);
+    const terrane_position stood = terrane_client_player(ann->client).confirmed.position;
+    harness_drop(rig, ann);
+    HARNESS_AWAIT(rig, stats_of(rig).cells_in_memory == 0);
+    fake_disk_set_faults(harness_disk(rig), (fake_disk_faults){.read_delay_percent = 97});
+    ann = harness_connect(rig, "ann");
+    HARNESS_AWAIT(rig, terrane_client_get_state(ann->client) == TERRANE_PLAYING);
+    assert_true(stats_of(rig).cells_loaded < CELLS_IN_VIEW);
+    ann->input.x_units = 1;
+    for (int steps = 0; terrane_client_missing_tiles(ann->client) > 0; steps++) {
+        harness_wait_step(rig, steps, "the view");
+        assert_int_equal(terrane_position_subtract(terrane_client_player(ann->client).confirmed.position, stood).y, 0);
+    }
+}
+
 static void a_second_teleport_drops_what_the_first_was_loading(void **state) {
     harness *rig = *state;
     harness_client *ann = harness_join(rig, "ann");
@@ -235,6 +253,7 @@ int main(void) {
         PLAIN_TEST(pacing_over_a_border_or_a_radius_sends_no_tile_again),
         PLAIN_TEST(the_view_follows_a_wanderer_exactly),
         PLAIN_TEST(a_ghost_at_1200_m_a_second_keeps_a_full_view_and_is_never_held_up),
+        PLAIN_TEST(a_player_who_logs_in_before_the_ground_is_loaded_waits_and_does_not_fall),
         PLAIN_TEST(a_second_teleport_drops_what_the_first_was_loading),
         PLAIN_TEST(cells_are_shared_and_freed_with_their_last_viewer),
         PLAIN_TEST(a_client_that_asks_for_less_still_has_the_cells_around_it),

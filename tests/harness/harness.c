@@ -123,7 +123,7 @@ void harness_start(harness *rig) {
                           .storage = fake_disk_interface(rig->storage),
                           .packets = fake_network_transport(rig->network),
                           .step_us = world_step_us(rig->def.time_scale),
-                          .wall_us = rig->steps * STEP_US,
+                          .wall_us = harness_wall_ms(rig) * 1000,
                           .max_players = rig->def.max_players ? rig->def.max_players : NET_MAX_PLAYERS,
                           .all_movers = rig->def.all_movers,
                           .key_file = rig->def.tokens ? rig->key_file.text : NULL,

@@ -17,7 +17,7 @@ typedef struct harness harness;
 
 typedef struct {
     uint64_t seed;
-    content *base; /* Borrowed, in place of the texts: for a test that makes very many rigs. May be NULL. */
+    content *base;         /* Borrowed, in place of the texts: for a test that makes very many rigs. May be NULL. */
     const char *world_lua; /* The text of a world file, or NULL for the built-in world with its rules. */
     const char *rules_lua; /* For such a world. May be NULL. */
     uint32_t max_players;  /* 0 for as many as a server can have. */
@@ -52,7 +52,7 @@ void harness_set_time_scale(harness *rig, int time_scale); /* From the next star
 
 /* Tokens */
 int64_t harness_wall_ms(const harness *rig);
-void harness_move_wall_clock(harness *rig, int64_t by_ms); /* For tokens and tickets. */
+void harness_move_wall_clock(harness *rig, int64_t by_ms);
 void harness_write_key_file(harness *rig, const char *text);
 token harness_token(harness *rig, const char *key, const char *account, int64_t lifetime_s);
 

@@ -63,6 +63,15 @@ void guest_wait_until(guest *visitor, terrane_client_state state) {
     }
 }
 
+void guest_expect_refusal(const server_process *server, const char *issued, terrane_reason reason, const char *words) {
+    guest visitor;
+    guest_connect_by_token(&visitor, server, issued);
+    guest_wait_until(&visitor, TERRANE_CLOSED);
+    assert_int_equal(terrane_client_reason(visitor.client), reason);
+    testing_assert_contains(terrane_client_reason_text(visitor.client), words);
+    guest_leave(&visitor);
+}
+
 void guest_build(guest *visitor) {
     const terrane_value arguments[] = {terrane_text("kind"), terrane_text("crate")};
     const terrane_vector aside = {.x = 3 * TERRANE_UNITS_PER_M};

@@ -26,15 +26,6 @@ static void expect_play(const server_process *server, const char *issued) {
     guest_leave(&visitor);
 }
 
-static void expect_refusal(const server_process *server, const char *issued, terrane_reason reason, const char *words) {
-    guest visitor;
-    guest_connect_by_token(&visitor, server, issued);
-    guest_wait_until(&visitor, TERRANE_CLOSED);
-    assert_int_equal(terrane_client_reason(visitor.client), reason);
-    testing_assert_contains(terrane_client_reason_text(visitor.client), words);
-    guest_leave(&visitor);
-}
-
 static void await_log(server_process *server, const char *words) {
     const int64_t deadline_ms = process_now_ms() + PROCESS_PATIENCE_MS;
     while (strstr(server_stderr(server), words) == NULL) {
@@ -50,11 +41,13 @@ static void a_token_from_the_command_works_once_and_it_and_a_ban_outlast_a_kill(
     assert_int_equal(server_run(issuer, WORDS("token", "Zoë", WITH_KEY)), 0);
     expect_play(server, server_stdout(issuer));
     server_ask(server, "ban mallory");
+    server_send(server, "ban \"mallory \""); /* Which would ban nobody. */
+    assert_ptr_equal(json_object_get(server_receive(server, PROCESS_PATIENCE_MS), "ok"), json_false());
     server_kill(server);
     start_with_key(server);
-    expect_refusal(server, server_stdout(issuer), TERRANE_REASON_TOKEN, "used before");
+    guest_expect_refusal(server, server_stdout(issuer), TERRANE_REASON_TOKEN, "used before");
     const token_text banned = token_issue(KEY, "mallory", 60);
-    expect_refusal(server, banned.text, TERRANE_REASON_BANNED, "banned");
+    guest_expect_refusal(server, banned.text, TERRANE_REASON_BANNED, "banned");
     server_ask(server, "unban mallory");
     expect_play(server, banned.text);
     server_stop(server);
@@ -64,8 +57,8 @@ static void a_token_from_the_python_issuer_is_accepted(void **state) {
     server_process *server = *state;
     start_with_key(server);
     testing_path key_file = testing_join(&server->folder, "token.key");
-    char *words[] = {"/usr/bin/python3", TESTING_SOURCE_DIR "/protocol/examples/issue_token.py", key_file.text, "ada",
-                     NULL};
+    char script[] = TESTING_SOURCE_DIR "/protocol/examples/issue_token.py";
+    char *words[] = {"/usr/bin/python3", script, key_file.text, "ada", NULL};
     int ends[2], status;
     assert_int_equal(pipe(ends), 0);
     posix_spawn_file_actions_t actions;
@@ -99,7 +92,7 @@ static void sighup_swaps_the_keys_and_a_bad_file_keeps_the_old_ones(void **state
     testing_write_file(&server->folder, "token.key", NEW_KEY "\n");
     server_signal(server, SIGHUP);
     await_log(server, "token keys in use: 1");
-    expect_refusal(server, second.text, TERRANE_REASON_TOKEN, "not made with a key");
+    guest_expect_refusal(server, second.text, TERRANE_REASON_TOKEN, "not made with a key");
     const token_text third = token_issue(NEW_KEY, "bob", 60);
     expect_play(server, third.text);
     guest_build_and_wait(&ada);

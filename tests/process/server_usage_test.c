@@ -47,9 +47,9 @@ static void a_value_out_of_range_gets_one_line(void **state) {
 
 static void listening_beyond_loopback_needs_open(void **state) {
     server_process *server = *state;
-    expect_usage_error(server, WORDS("--listen", "0.0.0.0:0"), "add --open");
+    expect_usage_error(server, WORDS("--listen", "0.0.0.0:0"), "or --open to allow that");
     server->variables = WORDS("TERRANE_LISTEN=0.0.0.0:0", "TERRANE_OPEN=false");
-    expect_usage_error(server, NULL, "add --open");
+    expect_usage_error(server, NULL, "or --open to allow that");
 }
 
 static void a_wrong_variable_is_named(void **state) {

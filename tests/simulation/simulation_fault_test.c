@@ -1,6 +1,7 @@
 /* Plants a fault in the server, and sees the simulation catch it. */
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -34,8 +35,8 @@ bool wrapped_ledger_is_durable(const ledger *book, uint64_t batch_number) {
 }
 
 uint32_t wrapped_object_props_seen_by(const object *thing, terrane_id player_id) {
-    const bool leaks = object_name(thing) != NULL && planted("shared-secrets");
-    return real_object_props_seen_by(thing, leaks ? object_id(thing) : player_id);
+    const bool leaks = strcmp(object_kind(thing)->name, "chest") == 0 && planted("shared-secrets");
+    return leaks ? UINT32_MAX : real_object_props_seen_by(thing, player_id);
 }
 
 uint32_t wrapped_replies_last_request(const reply_log *replies) {

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "scene.h"
+#include "state.h"
 
 #define WORLD_WITH_RESPAWN(seconds)                                                                                    \
     "kind('crop', { props = { growth = { type = 'number', max = 1, rate = { step = 1, every = 3600 } } } })\n"         \
@@ -10,6 +11,7 @@
     "kind('bell', { props = { rings = { type = 'integer' }, last_us = { type = 'integer' } } })\n"                     \
     "kind('pedlar', { route = { speed = 2, stops = { { x = 0, z = 0 }, { x = -20000, z = 0, wait = 100 } } } })\n"     \
     "place('orc', { kind = 'enemy', x = -5000, z = 5000 })\n"                                                          \
+    "place('belfry', { kind = 'bell', x = 7000, z = 7000 })\n"                                                         \
     "place('pedlar', { kind = 'pedlar', x = 10, z = 10 })\n"
 
 /* "ring" counts and sets itself again an hour on, "spin" with no delay, and "crack" fails while counts[HOOK_JOIN] is 0.
@@ -120,6 +122,25 @@ static void a_timer_follows_its_object_and_dies_with_it(void **state) {
     assert_int_equal(scene_get(s, moved, "rings").as.integer, 1);
 }
 
+static void a_reset_takes_the_timers_of_its_object_with_it(void **state) {
+    scene *s = *state;
+    assert_true(scene_set_timer(s, id_placed("belfry"), "ring", SECOND_US) && scene_reset(s, id_placed("belfry")));
+    scene_crash(s);
+    scene_advance(s, 2 * SECOND_US);
+    assert_int_equal(world_get_stats(s->w).timers_run, 0);
+    assert_int_equal(fake_disk_count(s->storage, DISK_TIMERS), 0);
+}
+
+static void never_plus_a_delay_never_falls_due(void **state) {
+    scene *s = *state;
+    const terrane_id bell = scene_spawn(s, "bell", scene_at(0, 0));
+    assert_true(scene_set_timer(s, bell, "ring", time_add(TIME_NEVER, SECOND_US)));
+    assert_true(scene_set_timer(s, bell, "spin", time_add(TIME_NEVER - 1, SECOND_US)));
+    scene_crash(s);
+    scene_advance(s, 100 * 365 * 86400LL * SECOND_US);
+    assert_int_equal(scene_get(s, bell, "rings").as.integer, 0);
+}
+
 static void a_failed_timer_is_parked_and_later_runs_as_of_its_time(void **state) {
     scene *s = *state;
     const terrane_id bell = scene_spawn(s, "bell", scene_at(0, 0));
@@ -186,6 +207,8 @@ int main(void) {
         TEST(a_year_costs_one_run_for_each_timer_that_is_due),
         TEST(a_timer_that_sets_itself_with_no_delay_runs_once_a_tick_of_world_time),
         TEST(a_timer_follows_its_object_and_dies_with_it),
+        TEST(a_reset_takes_the_timers_of_its_object_with_it),
+        TEST(never_plus_a_delay_never_falls_due),
         TEST(a_failed_timer_is_parked_and_later_runs_as_of_its_time),
         TEST(a_reset_follows_a_new_delay_in_the_content),
         TEST(a_traveller_enters_a_watched_cell_on_the_very_tick),
