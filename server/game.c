@@ -7,6 +7,7 @@ struct game {
     world *w;
     net *sessions;
     admin *desk;
+    game_times times;
 };
 
 static void describe(void *context, json_t *status) {
@@ -89,19 +90,39 @@ void game_destroy(game *server) {
     free(server);
 }
 
+static uint64_t now_ns(const game *server) {
+    return server->def.clock_ns ? server->def.clock_ns() : 0;
+}
+
+/* Returns when the next one starts. */
+static uint64_t end_phase(game *server, game_phase phase, uint64_t started_ns) {
+    const uint64_t ended_ns = now_ns(server);
+    server->times.phase_ns[phase] += ended_ns - started_ns;
+    return ended_ns;
+}
+
 void game_tick(game *server) {
+    const uint64_t started_ns = now_ns(server);
     net_receive(server->sessions);
+    uint64_t mark_ns = end_phase(server, PHASE_RECEIVE, started_ns);
     world_begin_tick(server->w);
+    mark_ns = end_phase(server, PHASE_SIMULATE, mark_ns);
     net_send_tick(server->sessions);
+    mark_ns = end_phase(server, PHASE_SEND, mark_ns);
     world_end_tick(server->w);
+    histogram_add(&server->times.ticks, end_phase(server, PHASE_UNLOAD, mark_ns) - started_ns);
 }
 
 void game_receive(game *server) {
+    const uint64_t started_ns = now_ns(server);
     net_receive(server->sessions);
+    end_phase(server, PHASE_RECEIVE, started_ns);
 }
 
 void game_poll(game *server) {
+    const uint64_t started_ns = now_ns(server);
     world_poll(server->w);
+    end_phase(server, PHASE_JOBS, started_ns);
 }
 
 void game_trim(game *server) {
@@ -115,6 +136,14 @@ void game_stop(game *server) {
 
 bool game_is_stopped(const game *server) {
     return net_is_stopped(server->sessions) && world_is_stopped(server->w);
+}
+
+game_times game_get_times(const game *server) {
+    return server->times;
+}
+
+const net *game_net(const game *server) {
+    return server->sessions;
 }
 
 world *game_world(game *server) {

@@ -3,6 +3,7 @@
 #define GAME_H
 
 #include "admin.h"
+#include "histogram.h"
 #include "net.h"
 #include "rules.h"
 
@@ -18,6 +19,7 @@ typedef struct {
     bool all_movers;
     const char *key_file; /* Borrowed. NULL lets guests in. */
     gate_host system;
+    uint64_t (*clock_ns)(void); /* Only for game_get_times. May be NULL. */
     void *context;
     void (*describe)(void *context, json_t *status);        /* As in admin_host. May be NULL. */
     void (*run_errand)(void *context, admin_errand errand); /* Likewise. */
@@ -38,6 +40,17 @@ bool game_reload_keys(game *server, problem *why);
 void game_stop(game *server); /* Then go on ticking until game_is_stopped. */
 bool game_is_stopped(const game *server);
 
+typedef enum { PHASE_RECEIVE, PHASE_SIMULATE, PHASE_SEND, PHASE_UNLOAD, PHASE_JOBS, GAME_PHASES } game_phase;
+
+/* Since the start. */
+typedef struct {
+    uint64_t phase_ns[GAME_PHASES];
+    histogram ticks;
+} game_times;
+
+game_times game_get_times(const game *server);
+
+const net *game_net(const game *server);
 world *game_world(game *server);
 admin *game_admin(game *server);
 

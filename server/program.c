@@ -20,6 +20,7 @@ typedef struct {
     enet_transport *udp;
     game *server;
     admin_socket *listener;
+    audit_log audit;
     errand *under_way; /* A backup, verify or export, or NULL. */
 } program;
 
@@ -74,6 +75,7 @@ static game *create_game(program *p, problem *why) {
         .max_players = p->settings->max_players,
         .all_movers = p->settings->all_movers,
         .key_file = p->settings->key_file,
+        .clock_ns = uv_hrtime,
         .context = p,
         .describe = describe,
         .run_errand = run_errand,
@@ -124,11 +126,14 @@ static _Noreturn void abandon(const program *p) {
 }
 
 static void serve(program *p) {
+    audit_start(&p->audit, &p->events.uv, p->settings->data_folder);
+    admin_socket_audit(p->listener, &p->audit);
     announce(p);
     log_info("stopping on %s", loop_run_until_signal(&p->events, p->server, p->storage));
     errand_cancel(p->under_way);
     admin_socket_close(p->listener);
     game_stop(p->server);
+    log_report_dropped();
     if (!loop_run_until_stopped(&p->events)) {
         abandon(p);
     }

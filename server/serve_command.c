@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "commands.h"
+#include "log.h"
 #include "net.h"
 #include "program.h"
 
@@ -26,7 +27,8 @@ enum {
     FLAG_MAX_PER_ADDRESS,
     FLAG_TIMEOUT,
     FLAG_TIME_SCALE,
-    FLAG_ALL_MOVERS
+    FLAG_ALL_MOVERS,
+    FLAG_LOG_FORMAT,
 };
 
 static const command_flag flags[] = {
@@ -48,6 +50,7 @@ static const command_flag flags[] = {
                          .help = "World seconds per second; 0 holds time still."},
     [FLAG_ALL_MOVERS] = {"all-movers", NULL, "TERRANE_ALL_MOVERS",
                          .help = "Send every mover in view on every tick, however far away."},
+    [FLAG_LOG_FORMAT] = {"log-format", "text|json", "TERRANE_LOG_FORMAT", "text", .help = "Of the log on stderr."},
 };
 
 /* Each of these returns an exit code, and has said why unless it is EXIT_SUCCESS. */
@@ -101,6 +104,15 @@ static int read_time_scale(const command_value *value, program_settings *setting
     return EXIT_SUCCESS;
 }
 
+static int read_log_format(const command_value *value) {
+    const bool is_json = strcmp(value->text, "json") == 0;
+    if (!is_json && strcmp(value->text, "text") != 0) {
+        return command_refuse(value, "expected text or json");
+    }
+    log_set_format(is_json ? LOG_FORMAT_JSON : LOG_FORMAT_TEXT);
+    return EXIT_SUCCESS;
+}
+
 static int serve(const command_line *line) {
     const command_value *values = line->values;
     program_settings settings = {
@@ -117,6 +129,7 @@ static int serve(const command_line *line) {
     if (read_count(&values[FLAG_MAX_PLAYERS], NET_MAX_PLAYERS, &settings.max_players) != EXIT_SUCCESS ||
         read_count(&values[FLAG_MAX_PER_ADDRESS], TRANSPORT_MAX_PEERS, &settings.max_per_address) != EXIT_SUCCESS ||
         read_count(&values[FLAG_TIMEOUT], MAX_TIMEOUT_S, &timeout_s) != EXIT_SUCCESS ||
+        read_log_format(&values[FLAG_LOG_FORMAT]) != EXIT_SUCCESS ||
         read_time_scale(&values[FLAG_TIME_SCALE], &settings) != EXIT_SUCCESS ||
         read_listen(&values[FLAG_LISTEN], values[FLAG_OPEN].text != NULL, &settings) != EXIT_SUCCESS) {
         return EXIT_USAGE;

@@ -7,8 +7,6 @@
 #include "log.h"
 #include "request.h"
 
-#define MAX_LISTED_BANS 10000
-
 static const char *account_of(const admin_request *request) {
     return request->arguments[0].word;
 }
@@ -101,11 +99,8 @@ void admin_unban(admin_request *request) {
 }
 
 typedef struct {
-    disk_read read;
-    admin_request *request;
-    char from[ACCOUNT_MAX_BYTES + 1];
+    admin_read scan;
     ARRAY(char *) names; /* One more than is listed, if there are more. */
-    bool was_read;
 } ban_listing;
 
 static bool note_ban(void *context, const disk_record *record) {
@@ -113,48 +108,34 @@ static bool note_ban(void *context, const disk_record *record) {
     char *name = memory_zeroed(record->key.size + 1, 1);
     memcpy(name, record->key.data, record->key.size);
     array_push(&listing->names, name);
-    return listing->names.count <= MAX_LISTED_BANS;
+    return listing->names.count <= ADMIN_PAGE_ROWS;
 }
 
-static void read_bans(disk_read *read, const disk_view *view) {
-    ban_listing *listing = (ban_listing *)read;
-    const slice from = {(const uint8_t *)listing->from, strlen(listing->from)};
-    listing->was_read = view->scan(view->context, DISK_BANS, from, note_ban, listing);
+static bool read_bans(admin_read *scan, const disk_view *view) {
+    const char *from = admin_page_start(scan->request);
+    return view->scan(view->context, DISK_BANS, (slice){(const uint8_t *)from, strnlen(from, ACCOUNT_MAX_BYTES)},
+                      note_ban, scan);
 }
 
-static void list_bans(disk_read *read) {
-    ban_listing *listing = (ban_listing *)read;
+static void list_bans(admin_read *scan, const char *refusal) {
+    ban_listing *listing = (ban_listing *)scan;
     json_t *rows = json_array();
-    admin_reply(listing->request, "bans", rows);
+    admin_reply(scan->request, "bans", rows);
     for (size_t i = 0; i < listing->names.count; i++) {
-        json_t *name = json_line_text(listing->names.items[i]);
-        if (i < MAX_LISTED_BANS) {
-            json_array_append_new(rows, json_pack("{so}", "account", name));
+        if (i < ADMIN_PAGE_ROWS) {
+            json_array_append_new(rows, json_pack("{so}", "account", json_line_text(listing->names.items[i])));
         } else {
-            admin_reply(listing->request, "next", name);
+            admin_reply_next(scan->request, listing->names.items[i]);
         }
         free(listing->names.items[i]);
     }
-    admin_finish(listing->request, listing->was_read ? NULL : "the bans cannot be read");
+    admin_finish(scan->request, refusal);
     array_free(&listing->names);
     free(listing);
 }
 
-static void start_listing(void *context, const char *refusal) {
-    admin_request *request = context;
-    if (refusal) {
-        admin_finish(request, refusal);
-        return;
-    }
-    ban_listing *listing = memory_zeroed(1, sizeof *listing);
-    *listing = (ban_listing){.read = {.run = read_bans, .done = list_bans}, .request = request};
-    if (request->line.arguments.count > 0) {
-        memcpy(listing->from, account_of(request), strnlen(account_of(request), ACCOUNT_MAX_BYTES));
-    }
-    request->storage.read(request->storage.context, &listing->read);
-}
-
-/* After an empty job, so that the disk holds every earlier ban. */
 void admin_bans(admin_request *request) {
-    world_submit(request->w, (world_job){.context = request, .done = start_listing});
+    ban_listing *listing = memory_zeroed(1, sizeof *listing);
+    listing->scan = (admin_read){.request = request, .run = read_bans, .done = list_bans};
+    admin_read_stored(&listing->scan);
 }

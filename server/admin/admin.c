@@ -54,6 +54,10 @@ terrane_position admin_point(const admin_argument *x, const admin_argument *z) {
     return point;
 }
 
+terrane_column admin_column(const admin_request *request) {
+    return (terrane_column){(int32_t)request->arguments[0].number, (int32_t)request->arguments[1].number};
+}
+
 static bool check_bounds(const admin_argument *argument, terrane_bounds bounds, problem *why) {
     const admin_parameter_type type = argument->parameter->type;
     const bool along_x = type == ADMIN_X || type == ADMIN_CELL_X, along_z = type == ADMIN_Z || type == ADMIN_CELL_Z;
@@ -122,12 +126,22 @@ void admin_run(admin *desk, slice line, admin_answer *answer, void *context) {
     admin_start(desk, line, (admin_listener){.context = context, .answer = answer});
 }
 
-bool admin_is_change(slice line) {
+static const admin_command *command_of(slice line) {
     command_line parsed;
     problem why;
-    const bool is_change = command_line_parse(line, &parsed, &why) && parsed.command->changes;
+    const admin_command *command = command_line_parse(line, &parsed, &why) ? parsed.command : NULL;
     command_line_free(&parsed);
-    return is_change;
+    return command;
+}
+
+bool admin_is_change(slice line) {
+    const admin_command *command = command_of(line);
+    return command && command->changes;
+}
+
+bool admin_is_audited(slice line) {
+    const admin_command *command = command_of(line);
+    return command && (command->changes || command->audited);
 }
 
 void admin_abandon(admin *desk, const void *context) {

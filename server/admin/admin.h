@@ -45,6 +45,7 @@ typedef struct {
 
 void admin_start(admin *desk, slice line, admin_listener listener); /* As admin_run. */
 bool admin_is_change(slice line);
+bool admin_is_audited(slice line);
 
 /* Nobody waits for the commands that were given this context, so a long search gives up. They are still answered. */
 void admin_abandon(admin *desk, const void *context);

@@ -68,7 +68,7 @@ static options read_options(char **words) {
     bool options_ended = false;
     for (; *words; words++) {
         const char *word = *words;
-        if (options_ended || (strncmp(word, "--", 2) != 0 && strcmp(word, "-h") != 0)) {
+        if (options_ended || strcmp(word, "--apply") == 0 || (strncmp(word, "--", 2) != 0 && strcmp(word, "-h") != 0)) {
             array_push(&chosen.words, word);
         } else if (strcmp(word, "--") == 0) {
             options_ended = true;
@@ -134,6 +134,26 @@ static json_t *ask_server(const options *chosen, slice line) {
     snprintf(in_data_folder, sizeof in_data_folder, "%s/admin.sock", environment("TERRANE_DATA", "data"));
     return exchange_line(chosen->socket_path ? chosen->socket_path : environment("TERRANE_ADMIN", in_data_folder), line,
                          chosen->timeout_s);
+}
+
+/* The socket gives a long listing in pages, and this joins them. */
+static json_t *ask_for_all_pages(const options *chosen, slice line) {
+    json_t *whole = ask_server(chosen, line);
+    for (const char *next; (next = json_string_value(json_object_get(whole, "next")));) {
+        json_t *page = ask_server(chosen, (slice){(const uint8_t *)next, strlen(next)}), *rows;
+        if (!json_is_true(json_object_get(page, "ok"))) {
+            json_decref(whole);
+            return page;
+        }
+        json_object_del(whole, "next");
+        json_object_set(whole, "next", json_object_get(page, "next"));
+        const char *field;
+        json_object_foreach(page, field, rows) {
+            json_array_extend(json_object_get(whole, field), rows);
+        }
+        json_decref(page);
+    }
+    return whole;
 }
 
 static void print_json(const json_t *reply) {
@@ -240,7 +260,7 @@ static int run(const options *chosen) {
         status = show_help(chosen, &line);
     } else {
         anchor_path(&line, &text);
-        status = report(chosen, ask_server(chosen, buffer_slice(&text)), EXIT_FAILURE);
+        status = report(chosen, ask_for_all_pages(chosen, buffer_slice(&text)), EXIT_FAILURE);
     }
     command_line_free(&line);
     buffer_free(&text);

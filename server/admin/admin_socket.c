@@ -25,7 +25,8 @@ typedef struct {
     uv_work_t printing;
     connection *client;
     bool applied;
-    json_t *reply; /* While a worker prints it. */
+    json_t *audit_entry; /* Until it is answered, if it needs one. */
+    json_t *reply;       /* While a worker prints it. */
     buffer line;
     bool answered;
 } command_slot;
@@ -33,6 +34,7 @@ typedef struct {
 struct connection {
     uv_pipe_t pipe;
     admin_socket *listener;
+    struct ucred caller;
     uint8_t input[INPUT_CAPACITY];
     size_t input_start, input_end;
     size_t queued_bytes; /* Of replies that are being written. */
@@ -49,6 +51,7 @@ struct admin_socket {
     uv_idle_t turn;    /* Active while a connection may have something to do. */
     uv_timer_t patrol; /* Active while a connection awaits an answer. */
     admin *desk;
+    audit_log *audit; /* May be NULL. */
     socket_file file;
     ARRAY(connection *) connections;
     int open_handles;
@@ -176,8 +179,17 @@ static bool is_long(const json_t *reply) {
     return false;
 }
 
+static void on_audited(void *context) {
+    end_command(context);
+}
+
 static void on_answer(void *context, const json_t *reply) {
     command_slot *slot = context;
+    if (slot->audit_entry) {
+        print_reply(reply, &slot->line);
+        audit_append(slot->client->listener->audit, slot->audit_entry, reply, (audit_waiter){slot, on_audited});
+        return;
+    }
     if (is_open(slot->client) && is_long(reply)) {
         slot->reply = json_incref((json_t *)reply);
         uv_queue_work(slot->client->pipe.loop, &slot->printing, print_on_worker, on_printed);
@@ -273,6 +285,9 @@ static void start_next_line(connection *client) {
     *slot = (command_slot){.client = client};
     const slice line = client->next_line;
     client->next_line = (slice){0};
+    if (client->listener->audit && admin_is_audited(line)) {
+        slot->audit_entry = audit_entry(client->caller, line);
+    }
     admin_start(client->listener->desk, line, (admin_listener){slot, on_answer, on_applied});
 }
 
@@ -322,6 +337,13 @@ static void turn_away(connection *client) {
     client->input_ended = true;
 }
 
+static bool identify_caller(connection *client) {
+    int fd;
+    socklen_t size = sizeof client->caller;
+    return uv_fileno((const uv_handle_t *)&client->pipe, &fd) == 0 &&
+           getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &client->caller, &size) == 0;
+}
+
 static void on_connection(uv_stream_t *server, int status) {
     admin_socket *listener = server->data;
     if (status < 0) {
@@ -332,7 +354,7 @@ static void on_connection(uv_stream_t *server, int status) {
     uv_pipe_init(server->loop, &client->pipe, 0);
     client->pipe.data = client;
     array_push(&listener->connections, client);
-    if (uv_accept(server, (uv_stream_t *)&client->pipe) != 0) {
+    if (uv_accept(server, (uv_stream_t *)&client->pipe) != 0 || !identify_caller(client)) {
         hang_up(client);
     } else if (listener->connections.count > ADMIN_MAX_CONNECTIONS) {
         turn_away(client);
@@ -356,6 +378,10 @@ admin_socket *admin_socket_open(uv_loop_t *loop, const char *path, admin *desk, 
                          uv_listen((uv_stream_t *)&listener->pipe, SOMAXCONN, on_connection) == 0;
     assert(adopted); /* The descriptor is new, and listens already. */
     return listener;
+}
+
+void admin_socket_audit(admin_socket *listener, audit_log *audit) {
+    listener->audit = audit;
 }
 
 static void on_listener_handle_closed(uv_handle_t *handle) {

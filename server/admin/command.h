@@ -7,6 +7,7 @@
 #include "words.h"
 
 #define ADMIN_MAX_PARAMETERS 7
+#define ADMIN_PAGE_ROWS 1000
 #define ADMIN_MAX_RADIUS_M 65536 /* What txn_travellers takes. */
 
 typedef enum {
@@ -24,6 +25,7 @@ typedef enum {
     ADMIN_DEGREES,
     ADMIN_SECONDS,
     ADMIN_SPEED,
+    ADMIN_ROWS,
 } admin_parameter_type;
 
 typedef struct {
@@ -42,6 +44,7 @@ typedef struct {
     admin_parameter parameters[ADMIN_MAX_PARAMETERS + 1];
     const char *summary, *example;
     bool changes; /* A transaction that writes. In a pipeline, a run of these shares its commits. */
+    bool audited; /* It goes in the audit log, as all with `changes` do. */
     void (*run)(struct admin_request *request);                      /* Calls admin_finish, now or later. */
     void (*transact)(struct admin_request *request, struct txn *tx); /* A world job: answered once it is durable. */
 } admin_command;

@@ -34,6 +34,8 @@ static number_limits limits_of(admin_parameter_type type) {
         return (number_limits){"a number of seconds", 0, MAX_ADVANCE_S, false};
     case ADMIN_SPEED:
         return (number_limits){"a number of metres a second", 0, TERRANE_MAX_SPEED_M_PER_S, false};
+    case ADMIN_ROWS:
+        return (number_limits){"a whole number", 1, ADMIN_PAGE_ROWS, true};
     default:
         return (number_limits){"a number of metres", -EDGE_M, EDGE_M, false};
     }

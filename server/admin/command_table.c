@@ -15,21 +15,44 @@ static const admin_command commands[] = {
     {.name = "health", .run = HANDLER(admin_health),
      .summary = "Fail if changes cannot be saved; list fenced cells.", .example = "health"},
 
+    {.name = "regions largest", .run = HANDLER(admin_regions_largest),
+     .parameters = {{"COUNT", .type = ADMIN_ROWS, .optional = true}},
+     .summary = "List the regions with the most stored, 10 by default.", .example = "regions largest 20"},
+
     {.name = "regions", .run = HANDLER(admin_regions),
      .parameters = {{"RX", .type = ADMIN_REGION, .optional = true}, {"RZ", .type = ADMIN_REGION}},
      .summary = "List the changed or loaded regions, from RX RZ on.", .example = "regions"},
+
+    {.name = "region cells", .run = HANDLER(admin_region_cells),
+     .parameters = {{"RX", .type = ADMIN_REGION}, {"RZ", .type = ADMIN_REGION}},
+     .summary = "List the changed cells of a region.", .example = "region cells -1 0"},
+
+    {.name = "region reset", .run = HANDLER(admin_region_reset), .audited = true,
+     .parameters = {{"RX", .type = ADMIN_REGION}, {"RZ", .type = ADMIN_REGION},
+                    {"--apply", .type = ADMIN_KEYWORD, .optional = true}},
+     .summary = "Return a region to the base; a dry run unless applied.", .example = "region reset -1 0"},
 
     {.name = "region", .run = HANDLER(admin_region),
      .parameters = {{"RX", .type = ADMIN_REGION}, {"RZ", .type = ADMIN_REGION}},
      .summary = "Count the changes in one region (2,048 m).", .example = "region -1 0"},
 
     {.name = "cell", .transact = HANDLER(admin_cell),
-     .parameters = {{"CX", .type = ADMIN_CELL_X}, {"CZ", .type = ADMIN_CELL_Z}},
+     .parameters = {{"CX", .type = ADMIN_CELL_X}, {"CZ", .type = ADMIN_CELL_Z},
+                    {"AFTER_ID", .type = ADMIN_WORD, .optional = true}},
      .summary = "List the objects in one cell (128 m).", .example = "cell 0 -1"},
 
     {.name = "object", .transact = HANDLER(admin_object),
      .parameters = {{"ID", .type = ADMIN_WORD}},
      .summary = "Show an object, by its id, name or account.", .example = "object first-chest"},
+
+    {.name = "diffs", .transact = HANDLER(admin_diffs),
+     .parameters = {{"CX", .type = ADMIN_CELL_X}, {"CZ", .type = ADMIN_CELL_Z},
+                    {"AFTER_ID", .type = ADMIN_WORD, .optional = true}},
+     .summary = "List what was built, changed or destroyed in a cell.", .example = "diffs 0 -1"},
+
+    {.name = "diff", .transact = HANDLER(admin_diff),
+     .parameters = {{"ID", .type = ADMIN_WORD}},
+     .summary = "Show an object's base, and how it differs from that.", .example = "diff first-chest"},
 
     {.name = "find", .run = HANDLER(admin_find),
      .parameters = {{"KIND", .type = ADMIN_WORD}, {"X", .type = ADMIN_X}, {"Z", .type = ADMIN_Z},
@@ -63,25 +86,35 @@ static const admin_command commands[] = {
      .parameters = {{"ID", .type = ADMIN_WORD}},
      .summary = "Remove an object.", .example = "destroy first-tree"},
 
-    {.name = "time advance", .run = HANDLER(admin_time_advance),
+    {.name = "time advance", .run = HANDLER(admin_time_advance), .audited = true,
      .parameters = {{"SECONDS", .type = ADMIN_SECONDS}},
      .summary = "Move world time on, and run what falls due.", .example = "time advance 3600"},
 
     {.name = "timers parked", .transact = HANDLER(admin_timers_parked),
+     .parameters = {{"AFTER_ID", .type = ADMIN_WORD, .optional = true}},
      .summary = "List the timers whose handler failed.", .example = "timers parked"},
 
     {.name = "players", .run = HANDLER(admin_players),
-     .summary = "List the players who are online.", .example = "players"},
+     .parameters = {{"ACCOUNT", .type = ADMIN_WORD, .optional = true}},
+     .summary = "List the players who are online, from ACCOUNT on.", .example = "players"},
 
-    {.name = "kick", .run = HANDLER(admin_kick),
+    {.name = "inventory", .transact = HANDLER(admin_inventory),
+     .parameters = {{"ACCOUNT", .type = ADMIN_WORD}},
+     .summary = "Show what a player has, online or not.", .example = "inventory alice"},
+
+    {.name = "announce", .transact = HANDLER(admin_announce), .audited = true,
+     .parameters = {{"TEXT", .type = ADMIN_WORD, .repeats = true}},
+     .summary = "Send a message to everyone who is online.", .example = "announce Restart in 5 minutes"},
+
+    {.name = "kick", .run = HANDLER(admin_kick), .audited = true,
      .parameters = {{"ACCOUNT", .type = ADMIN_WORD}},
      .summary = "End a player's login. They may log in anew.", .example = "kick alice"},
 
-    {.name = "ban", .run = HANDLER(admin_ban),
+    {.name = "ban", .run = HANDLER(admin_ban), .audited = true,
      .parameters = {{"ACCOUNT", .type = ADMIN_WORD}},
      .summary = "Put an account out, and keep it out.", .example = "ban mallory"},
 
-    {.name = "unban", .run = HANDLER(admin_unban),
+    {.name = "unban", .run = HANDLER(admin_unban), .audited = true,
      .parameters = {{"ACCOUNT", .type = ADMIN_WORD}},
      .summary = "Let a banned account log in again.", .example = "unban mallory"},
 
@@ -94,22 +127,22 @@ static const admin_command commands[] = {
                     {"Z", .type = ADMIN_Z}},
      .summary = "Move a player, online or not.", .example = "teleport alice 50000 ground -50000"},
 
-    {.name = "speed", .run = HANDLER(admin_speed),
+    {.name = "speed", .run = HANDLER(admin_speed), .audited = true,
      .parameters = {{"ACCOUNT", .type = ADMIN_WORD}, {"M_PER_S", .type = ADMIN_SPEED},
                     {"ghost", .type = ADMIN_KEYWORD, .optional = true}},
      .summary = "Set a player's speed until they log out.", .example = "speed alice 1200 ghost"},
 
-    {.name = "reload", .run = HANDLER(admin_reload),
+    {.name = "reload", .run = HANDLER(admin_reload), .audited = true,
      .summary = "Load the rules and token keys again; retry parked timers.", .example = "reload"},
 
-    {.name = "backup", .run = HANDLER(admin_run_errand),
+    {.name = "backup", .run = HANDLER(admin_run_errand), .audited = true,
      .parameters = {{"DIR", .type = ADMIN_PATH}},
      .summary = "Copy the data to a new or empty folder.", .example = "backup /backups/monday"},
 
     {.name = "verify", .run = HANDLER(admin_run_errand),
      .summary = "Check all that is stored, and list any damage.", .example = "verify"},
 
-    {.name = "export", .run = HANDLER(admin_run_errand),
+    {.name = "export", .run = HANDLER(admin_run_errand), .audited = true,
      .parameters = {{"FILE", .type = ADMIN_PATH}},
      .summary = "Write the data to a new file as JSON Lines.", .example = "export world.jsonl"},
 

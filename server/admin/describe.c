@@ -20,7 +20,7 @@ json_t *describe_position(terrane_position position) {
     return json_pack("[fff]", metres[0], metres[1], metres[2]);
 }
 
-static json_t *describe_rotation(terrane_rotation rotation) {
+json_t *describe_rotation(terrane_rotation rotation) {
     return json_pack("[fff]", terrane_angle_degrees(rotation.yaw), terrane_angle_degrees(rotation.pitch),
                      terrane_angle_degrees(rotation.roll));
 }
@@ -71,19 +71,21 @@ json_t *describe_timer(const object_timer *timer) {
                      "parked", timer->parked, "data", describe_value(timer->data));
 }
 
-static json_t *describe_props(const txn *tx, const object *thing) {
+json_t *describe_prop(const prop *declared, terrane_value value) {
+    const bool is_id = declared->type == PROP_ID && value.type == TERRANE_INTEGER;
+    return is_id ? describe_id((terrane_id)value.as.integer) : describe_value(value);
+}
+
+json_t *describe_props(const txn *tx, const object *thing) {
     const kind *of = object_kind(thing);
     json_t *props = json_object();
     for (const prop *declared = of->props; declared < of->props + of->prop_count; declared++) {
-        const terrane_value value = txn_get(tx, thing, declared);
-        const bool is_id = declared->type == PROP_ID && value.type == TERRANE_INTEGER;
-        json_object_set_new(props, declared->name,
-                            is_id ? describe_id((terrane_id)value.as.integer) : describe_value(value));
+        json_object_set_new(props, declared->name, describe_prop(declared, txn_get(tx, thing, declared)));
     }
     return props;
 }
 
-static json_t *describe_timers(const object *thing) {
+json_t *describe_timers(const object *thing) {
     size_t count;
     const object_timer *timers = object_timers(thing, &count);
     json_t *rows = json_array();

@@ -1,5 +1,6 @@
 /* `find`: a search that goes outward in square rings of cells, a few cells to a job, so that it never holds up a tick
  * or keeps much in memory. Once it has more results than a reply holds, its radius shrinks to the farthest of them. */
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -8,6 +9,7 @@
 #include "support/id_map.h"
 
 #define FIND_MAX_RADIUS_M 20000 /* Unless the kind travels, and so needs no cells. */
+#define FIND_MAX_CELLS 78000    /* That a circle of that radius touches. */
 #define FIND_MAX_RESULTS 10000
 #define FIND_MAX_JOB_SIZE 64  /* Cells, or travellers. */
 #define FIND_HITS_PER_JOB 500 /* Describing them is the costly part, so jobs get smaller where matches are dense. */
@@ -28,6 +30,8 @@ typedef struct {
 
     ARRAY(terrane_id) travellers; /* Those still to be described. */
     int32_t ring, place_in_ring;  /* The next cell to consider. */
+
+    size_t cells_visited;
 
     size_t job_size;
     column_list job_columns;
@@ -85,6 +89,7 @@ static void reply_with_matches(search *s) {
         json_array_append(rows, s->matches.items[i].described);
     }
     admin_reply(s->request, "objects", rows);
+    admin_reply(s->request, "cells_visited", json_integer((json_int_t)s->cells_visited));
     admin_reply(s->request, "truncated", json_boolean(s->truncated));
     finish(s, NULL);
 }
@@ -164,6 +169,8 @@ static bool plan_job(search *s) {
             array_push(&s->job_columns, column);
         }
     }
+    s->cells_visited += s->job_columns.count;
+    assert(s->cells_visited <= FIND_MAX_CELLS);
     return s->job_travellers + s->job_columns.count > 0;
 }
 
@@ -227,8 +234,9 @@ static bool read_kind(const admin_request *request, const kind **of_out, problem
 
 static bool check_radius(const kind *of, double radius_m, problem *why) {
     return radius_m <= FIND_MAX_RADIUS_M || (of && of->route) ||
-           problem_set(why, "RADIUS may be at most %d m, or %d m for a kind that travels", FIND_MAX_RADIUS_M,
-                       ADMIN_MAX_RADIUS_M);
+           problem_set(why,
+                       "RADIUS may be at most %d m, or %d m for a kind that travels: a search visits at most %d cells",
+                       FIND_MAX_RADIUS_M, ADMIN_MAX_RADIUS_M, FIND_MAX_CELLS);
 }
 
 void admin_find(admin_request *request) {

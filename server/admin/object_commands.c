@@ -31,17 +31,9 @@ static bool assign_from(const admin_request *request, size_t first_argument, txn
     return true;
 }
 
-static int compare_ids(const void *a, const void *b) {
-    const terrane_id first = object_id(*(const object *const *)a), second = object_id(*(const object *const *)b);
-    return (first > second) - (first < second);
-}
-
-/* Those of the candidates that stand in the column, by id. */
-static json_t *describe_standing(txn *tx, object_list *candidates, terrane_column column) {
+/* Those of the candidates that stand in the column. */
+static json_t *describe_standing(txn *tx, const object_list *candidates, terrane_column column) {
     json_t *rows = json_array();
-    if (candidates->count > 0) {
-        qsort(candidates->items, candidates->count, sizeof *candidates->items, compare_ids);
-    }
     for (size_t i = 0; i < candidates->count; i++) {
         pose at;
         if (txn_pose(tx, candidates->items[i], &at) && at.position.cell.x == column.x &&
@@ -53,14 +45,15 @@ static json_t *describe_standing(txn *tx, object_list *candidates, terrane_colum
 }
 
 void admin_cell(admin_request *request, txn *tx) {
-    const terrane_column column = {(int32_t)request->arguments[0].number, (int32_t)request->arguments[1].number};
+    const terrane_column column = admin_column(request);
     const terrane_position corner = {.cell = {column.x, 0, column.z}}; /* The centre may be past the world's edge. */
     const int64_t past_diagonal_units = TERRANE_CELL_UNITS * 3 / 2;
     object_list candidates = {0};
     size_t diff_bytes, full_bytes;
     txn_cell(tx, column, &candidates);
     txn_travellers(tx, corner, past_diagonal_units, &candidates);
-    if (txn_is_running(tx) && txn_cell_bytes(tx, column, &diff_bytes, &full_bytes)) {
+    if (txn_is_running(tx) && txn_cell_bytes(tx, column, &diff_bytes, &full_bytes) &&
+        admin_take_page(request, tx, &candidates)) {
         world_cell loaded;
         admin_reply(request, "loaded", json_boolean(world_get_cell(request->w, column, &loaded)));
         admin_reply(request, "diff_bytes", json_integer((json_int_t)diff_bytes));
@@ -129,12 +122,9 @@ void admin_move(admin_request *request, txn *tx) {
 }
 
 void admin_teleport(admin_request *request, txn *tx) {
-    const char *account = request->arguments[0].word;
-    const object *thing = txn_find(tx, id_player(account));
+    const object *thing = resolve_player(tx, request->arguments[0].word);
     if (thing) {
         move_by_arguments(request, tx, thing);
-    } else {
-        txn_refuse(tx, "no player has the account '%s'", words_excerpt(account).text);
     }
 }
 

@@ -1,7 +1,9 @@
-/* `regions` and `region`: the stored counts, read by a worker, merged with the cells that are loaded. */
+/* `regions`, `regions largest` and `region`: the stored counts, read by a worker, merged with the cells that are
+ * loaded. */
 #include "request.h"
 
 #define REGIONS_PER_PAGE 500
+#define DEFAULT_LARGEST 10
 
 typedef struct {
     int32_t x, z;
@@ -10,13 +12,12 @@ typedef struct {
 } region_row;
 
 typedef struct region_scan {
-    disk_read read;
-    admin_request *request;
+    admin_read read;
     region_row from;
     size_t wanted;
-    void (*reply)(const struct region_scan *scan);
+    region_visitor *visit;
+    void (*reply)(struct region_scan *scan);
     ARRAY(region_row) rows;
-    bool readable;
 } region_scan;
 
 static int compare_regions(const void *a, const void *b) {
@@ -33,14 +34,14 @@ static bool add_stored_region(void *context, int32_t x, int32_t z, diff_counts c
     return scan->rows.count < scan->wanted;
 }
 
-static void read_regions(disk_read *read, const disk_view *view) {
+static bool read_regions(admin_read *read, const disk_view *view) {
     region_scan *scan = (region_scan *)read;
-    scan->readable = world_scan_regions(view, scan->from.x, scan->from.z, add_stored_region, scan);
+    return world_scan_regions(view, scan->from.x, scan->from.z, scan->visit, scan);
 }
 
 static void add_loaded_cells(region_scan *scan) {
     column_list loaded = {0};
-    world_loaded_columns(scan->request->w, &loaded);
+    world_loaded_columns(scan->read.request->w, &loaded);
     for (size_t i = 0; i < loaded.count; i++) {
         const region_row row = {.x = (int32_t)terrane_floor_div(loaded.items[i].x, TERRANE_REGION_CELLS),
                                 .z = (int32_t)terrane_floor_div(loaded.items[i].z, TERRANE_REGION_CELLS),
@@ -71,47 +72,26 @@ static void merge_rows(region_scan *scan) {
     scan->rows.count = (size_t)(last - rows) + 1;
 }
 
-static void free_scan(region_scan *scan) {
-    array_free(&scan->rows);
-    free(scan);
-}
-
-static void on_regions_read(disk_read *read) {
+static void on_regions_read(admin_read *read, const char *refusal) {
     region_scan *scan = (region_scan *)read;
     add_loaded_cells(scan);
     merge_rows(scan);
     scan->reply(scan);
-    admin_finish(scan->request, scan->readable ? NULL : "the stored counts of a region are unreadable");
-    free_scan(scan);
+    admin_finish(read->request, refusal);
+    array_free(&scan->rows);
+    free(scan);
 }
 
-static void change_nothing(void *context, txn *tx) {
-    (void)context;
-    (void)tx;
-}
-
-static void on_earlier_changes_durable(void *context, const char *refusal) {
-    region_scan *scan = context;
-    if (refusal) {
-        admin_finish(scan->request, refusal);
-        free_scan(scan);
-        return;
-    }
-    scan->request->storage.read(scan->request->storage.context, &scan->read);
-}
-
-static void start_scan(admin_request *request, size_t wanted, void (*reply)(const region_scan *scan)) {
+static void start_scan(admin_request *request, size_t wanted, region_visitor *visit, void (*reply)(region_scan *scan)) {
     region_scan *scan = memory_zeroed(1, sizeof *scan);
-    *scan = (region_scan){.read = {.run = read_regions, .done = on_regions_read},
-                          .request = request,
-                          .from = {.x = INT32_MIN, .z = INT32_MIN},
+    const terrane_column from =
+        request->line.arguments.count == 2 ? admin_column(request) : (terrane_column){INT32_MIN, INT32_MIN};
+    *scan = (region_scan){.read = {.request = request, .run = read_regions, .done = on_regions_read},
+                          .from = {.x = from.x, .z = from.z},
                           .wanted = wanted,
+                          .visit = visit,
                           .reply = reply};
-    if (request->line.arguments.count > 0) {
-        scan->from.x = (int32_t)request->arguments[0].number;
-        scan->from.z = (int32_t)request->arguments[1].number;
-    }
-    world_submit(request->w, (world_job){.context = scan, .run = change_nothing, .done = on_earlier_changes_durable});
+    admin_read_stored(&scan->read);
 }
 
 static json_t *describe_region(const region_row *row) {
@@ -120,27 +100,63 @@ static json_t *describe_region(const region_row *row) {
                      "cells_loaded", (json_int_t)row->cells_loaded);
 }
 
-static void reply_with_page(const region_scan *scan) {
+static void reply_with_page(region_scan *scan) {
     json_t *rows = json_array();
     for (size_t i = 0; i < scan->rows.count && i < REGIONS_PER_PAGE; i++) {
         json_array_append_new(rows, describe_region(&scan->rows.items[i]));
     }
-    admin_reply(scan->request, "regions", rows);
+    admin_reply(scan->read.request, "regions", rows);
     if (scan->rows.count > REGIONS_PER_PAGE) {
         const region_row *next = &scan->rows.items[REGIONS_PER_PAGE];
-        admin_reply(scan->request, "next", json_sprintf("regions %d %d", next->x, next->z));
+        admin_reply(scan->read.request, "next", json_sprintf("regions %d %d", next->x, next->z));
     }
 }
 
 void admin_regions(admin_request *request) {
-    start_scan(request, REGIONS_PER_PAGE + 1, reply_with_page);
+    start_scan(request, REGIONS_PER_PAGE + 1, add_stored_region, reply_with_page);
 }
 
-static void reply_with_one(const region_scan *scan) {
+static void reply_with_one(region_scan *scan) {
     const bool found = scan->rows.count > 0 && compare_regions(scan->rows.items, &scan->from) == 0;
-    json_object_update_new(scan->request->reply, describe_region(found ? scan->rows.items : &scan->from));
+    json_object_update_new(scan->read.request->reply, describe_region(found ? scan->rows.items : &scan->from));
 }
 
 void admin_region(admin_request *request) {
-    start_scan(request, 1, reply_with_one);
+    start_scan(request, 1, add_stored_region, reply_with_one);
+}
+
+static int compare_sizes(const void *a, const void *b) {
+    const int64_t first = ((const region_row *)a)->stored.diff_bytes,
+                  second = ((const region_row *)b)->stored.diff_bytes;
+    return first != second ? (first < second) - (first > second) : compare_regions(a, b);
+}
+
+static void keep_largest(region_scan *scan) {
+    if (scan->rows.count > 0) {
+        qsort(scan->rows.items, scan->rows.count, sizeof *scan->rows.items, compare_sizes);
+    }
+    scan->rows.count = scan->rows.count < scan->wanted ? scan->rows.count : scan->wanted;
+}
+
+static bool add_if_large(void *context, int32_t x, int32_t z, diff_counts counts) {
+    region_scan *scan = context;
+    add_stored_region(scan, x, z, counts);
+    if (scan->rows.count == 2 * scan->wanted) {
+        keep_largest(scan);
+    }
+    return true;
+}
+
+static void reply_with_largest(region_scan *scan) {
+    keep_largest(scan);
+    json_t *rows = json_array();
+    for (size_t i = 0; i < scan->rows.count && scan->rows.items[i].stored.diff_bytes > 0; i++) {
+        json_array_append_new(rows, describe_region(&scan->rows.items[i]));
+    }
+    admin_reply(scan->read.request, "regions", rows);
+}
+
+void admin_regions_largest(admin_request *request) {
+    const size_t wanted = request->line.arguments.count > 0 ? (size_t)request->arguments[0].number : DEFAULT_LARGEST;
+    start_scan(request, wanted, add_if_large, reply_with_largest);
 }

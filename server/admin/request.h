@@ -26,6 +26,30 @@ void admin_finish_with(admin_request *request, json_t *reply); /* Takes the refe
 /* The point at two arguments in metres, at height 0. */
 terrane_position admin_point(const admin_argument *x, const admin_argument *z);
 
+terrane_column admin_column(const admin_request *request); /* The cell or region that the first two arguments name. */
+
+/* listing.c */
+
+/* A read on a worker that sees every earlier change. Embed it first, and set the three after `read`. */
+typedef struct admin_read {
+    disk_read read;
+    admin_request *request;
+    bool (*run)(struct admin_read *scan, const disk_view *view); /* Returns whether it could read. */
+    void (*done)(struct admin_read *scan, const char *refusal);
+    bool was_read;
+} admin_read;
+
+void admin_read_stored(admin_read *scan);
+
+/* A paged command's first optional argument says where its page starts, and `next` is the command for the next. */
+const char *admin_page_start(const admin_request *request); /* "" for the first page. */
+void admin_reply_next(admin_request *request, const char *start);
+
+/* The same for pages by id. */
+bool admin_page_after_id(const admin_request *request, txn *tx, terrane_id *after_out);
+void admin_reply_next_after_id(admin_request *request, terrane_id last);
+bool admin_take_page(admin_request *request, txn *tx, object_list *things); /* Does both, and leaves only the page. */
+
 /* server_commands.c */
 void admin_status(admin_request *request);
 void admin_time_advance(admin_request *request);
@@ -54,7 +78,20 @@ void admin_teleport(admin_request *request, txn *tx);
 
 /* region_commands.c */
 void admin_regions(admin_request *request);
+void admin_regions_largest(admin_request *request);
 void admin_region(admin_request *request);
+
+/* region_reset_command.c */
+void admin_region_reset(admin_request *request);
+
+/* diff_commands.c */
+void admin_region_cells(admin_request *request);
+void admin_diffs(admin_request *request, txn *tx);
+void admin_diff(admin_request *request, txn *tx);
+
+/* player_commands.c */
+void admin_announce(admin_request *request, txn *tx);
+void admin_inventory(admin_request *request, txn *tx);
 
 /* data_commands.c */
 void admin_health(admin_request *request);

@@ -33,6 +33,14 @@ const object *resolve_object(txn *tx, const char *word) {
     return thing;
 }
 
+const object *resolve_player(txn *tx, const char *account) {
+    const object *thing = txn_find(tx, id_player(account));
+    if (!thing) {
+        txn_refuse(tx, "no player has the account '%s'", words_excerpt(account).text);
+    }
+    return thing;
+}
+
 /* The item arrays of a value that is being built. Its texts stay in the JSON. */
 typedef ARRAY(terrane_value *) item_blocks;
 

@@ -7,6 +7,7 @@
 /* By id, else by a placed object's name, else by account. */
 const object *resolve_object(txn *tx, const char *word);
 const object *resolve_object_destroyed_too(txn *tx, const char *word);
+const object *resolve_player(txn *tx, const char *account); /* Online or not. */
 
 /* Reads PROP=VALUE by the prop's type, and sets it. */
 bool resolve_assignment(txn *tx, const object *thing, const char *word);

@@ -1,5 +1,6 @@
 /* The commands about the server as a whole: its state, time, players and rules. */
 #include <math.h>
+#include <string.h>
 
 #include "describe.h"
 #include "json_line.h"
@@ -60,13 +61,16 @@ static void add_parked_timers(json_t *rows, const object *thing) {
 
 void admin_timers_parked(admin_request *request, txn *tx) {
     object_list owners = {0};
-    if (txn_parked(tx, &owners)) {
+    terrane_id after, last;
+    if (admin_page_after_id(request, tx, &after) && txn_parked(tx, after, &owners, &last)) {
         json_t *rows = json_array();
         for (size_t i = 0; i < owners.count; i++) {
             add_parked_timers(rows, owners.items[i]);
         }
         admin_reply(request, "timers", rows);
-        admin_reply(request, "truncated", json_boolean(owners.count >= TXN_MAX_LOOKUP));
+        if (last != 0) {
+            admin_reply_next_after_id(request, last);
+        }
     }
     array_free(&owners);
 }
@@ -85,7 +89,14 @@ void admin_players(admin_request *request) {
     world_players(request->w, &online);
     json_t *rows = json_array();
     for (size_t i = 0; i < online.count; i++) {
-        json_array_append_new(rows, describe_player(online.items[i]));
+        const char *account = object_name(player_get_view(online.items[i]).thing);
+        if (json_array_size(rows) == ADMIN_PAGE_ROWS) {
+            admin_reply_next(request, account);
+            break;
+        }
+        if (strcmp(account, admin_page_start(request)) >= 0) {
+            json_array_append_new(rows, describe_player(online.items[i]));
+        }
     }
     array_free(&online);
     admin_reply(request, "players", rows);

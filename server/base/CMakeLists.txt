@@ -1,1 +1,1 @@
-terrane_module(terrane_base USES terrane_protocol)
+terrane_module(terrane_base USES terrane_protocol Threads::Threads)

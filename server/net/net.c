@@ -67,6 +67,14 @@ bool net_is_stopped(const net *sessions) {
     return sessions->stopping && stream_is_idle(sessions->host.sights);
 }
 
+net_stats net_get_stats(const net *sessions) {
+    return sessions->host.counted;
+}
+
+const stream *net_stream(const net *sessions) {
+    return sessions->host.sights;
+}
+
 void net_destroy(net *sessions) {
     if (!sessions) {
         return;

@@ -3,6 +3,7 @@
 #define NET_H
 
 #include "gate.h"
+#include "stream.h"
 #include "transport.h"
 
 #define NET_MAX_PLAYERS 4000
@@ -35,5 +36,17 @@ void net_receive(net *sessions);          /* Takes all that the transport has. C
 void net_send_tick(net *sessions);        /* Between world_begin_tick and world_end_tick. */
 void net_stop(net *sessions);             /* Tells every client that the server is stopping, and refuses new ones. */
 bool net_is_stopped(const net *sessions); /* After net_stop: no far tile is being made any more. */
+
+#define NET_REASONS (TERRANE_REASON_TAMPERED + 1)
+
+/* Since the start. */
+typedef struct {
+    uint64_t sent_bytes, received_bytes;
+    uint64_t logins, actions_done, actions_refused;
+    uint64_t refusals[NET_REASONS]; /* By terrane_reason. */
+} net_stats;
+
+net_stats net_get_stats(const net *sessions);
+const stream *net_stream(const net *sessions);
 
 #endif

@@ -42,8 +42,9 @@ session *session_open(session_host *host, transport_peer peer) {
 }
 
 void session_end(session *client, terrane_reason reason, const char *text) {
-    assert(reason != TERRANE_REASON_NONE);
+    assert(reason != TERRANE_REASON_NONE && reason < NET_REASONS);
     if (!session_is_over(client)) {
+        client->host->counted.refusals[reason]++;
         client->ending = reason;
         client->ending_text = memory_copy_text(text);
     }
@@ -65,6 +66,7 @@ static void transmit(session *client, wire_channel channel, slice packet) {
         packet = buffer_slice(&host->sealed);
     }
     client->reliable_bytes += channel == WIRE_MOVEMENT ? 0 : packet.size;
+    host->counted.sent_bytes += packet.size;
     host->def.packets.send(host->def.packets.context, client->peer, (uint8_t)channel, packet);
 }
 
@@ -117,6 +119,7 @@ void session_renew_ticket(session *client) {
 static void joined(void *context, bool resumed) {
     session *client = context;
     client->stage = STAGE_JOINED;
+    client->host->counted.logins++;
     if (client->keys) {
         send_ticket(client);
     }
@@ -127,6 +130,8 @@ static void joined(void *context, bool resumed) {
 /* It follows the tick that committed the action, and so the messages that show its effect. */
 static void replied(void *context, uint32_t request, bool ok, terrane_value result) {
     session *client = context;
+    client->host->counted.actions_done += ok;
+    client->host->counted.actions_refused += !ok;
     buffer *packet = &client->host->packet;
     packet->size = 0;
     wire_encode_reply(packet, &(wire_reply){.request = request, .ok = ok, .result = result});
@@ -272,6 +277,7 @@ static bool open_packet(session *client, uint8_t channel, slice *packet) {
 }
 
 void session_receive(session *client, uint8_t channel, slice packet) {
+    client->host->counted.received_bytes += packet.size;
     if (session_is_over(client)) {
         return;
     }

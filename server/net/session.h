@@ -12,6 +12,7 @@ typedef struct {
     gate door;
     stream *sights;
     id_map by_account; /* The sessions that have been let in and not ended, by player id. */
+    net_stats counted;
     unpacker reader;
     buffer packet, sealed, opened;
 } session_host;

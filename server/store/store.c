@@ -73,6 +73,10 @@ size_t store_reads_under_way(const store *storage) {
     return storage->reads_under_way;
 }
 
+commit_stats store_get_commit_stats(const store *storage) {
+    return writer_get_stats(storage->scribe);
+}
+
 static bool open_files(store *storage, const char *folder, problem *why) {
     if (!data_folder_open(&storage->folder, folder, why) || !data_file_prepare(&storage->folder, why)) {
         return false;

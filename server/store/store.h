@@ -5,6 +5,7 @@
 #include <uv.h>
 
 #include "disk.h"
+#include "histogram.h"
 
 typedef struct store store;
 
@@ -18,5 +19,13 @@ void store_close(store *storage);
 
 disk store_interface(store *storage);
 size_t store_reads_under_way(const store *storage);
+
+typedef struct {
+    histogram delays; /* For each commit, from when its oldest batch was handed over. */
+    size_t pending_bytes;
+    uint64_t pending_age_ns; /* Of the oldest batch that has not landed, or 0. */
+} commit_stats;
+
+commit_stats store_get_commit_stats(const store *storage); /* From any thread. */
 
 #endif

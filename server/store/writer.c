@@ -22,6 +22,8 @@ struct writer {
     uv_cond_t changed;
     ARRAY(buffer) queue;
     disk_progress progress;
+    uint64_t queued_ns, taken_ns; /* When the first batch of the queue, and of the group under way, came. Or 0. */
+    histogram delays;
     bool stopping;
 };
 
@@ -34,6 +36,8 @@ static void take_group(writer *scribe, batch_group *group) {
         count++;
     } while (count < scribe->queue.count && group->size_bytes + scribe->queue.items[count].size <= MAX_GROUP_BYTES);
     scribe->queue.count -= count;
+    scribe->taken_ns = scribe->queued_ns;
+    scribe->queued_ns = scribe->queue.count > 0 ? scribe->queued_ns : 0;
     memmove(scribe->queue.items, scribe->queue.items + count, scribe->queue.count * sizeof(buffer));
 }
 
@@ -61,6 +65,8 @@ static bool try_group(writer *scribe, const batch_group *group) {
     if (landed) {
         scribe->progress.durable += group->batches.count;
         scribe->progress.pending_bytes -= group->size_bytes;
+        histogram_add(&scribe->delays, uv_hrtime() - scribe->taken_ns);
+        scribe->taken_ns = 0;
     }
     uv_async_send(scribe->wake);
     return landed;
@@ -134,6 +140,7 @@ void writer_stop(writer *scribe) {
 
 void writer_submit(writer *scribe, buffer *batch) {
     uv_mutex_lock(&scribe->lock);
+    scribe->queued_ns = scribe->queue.count > 0 ? scribe->queued_ns : uv_hrtime();
     array_push(&scribe->queue, *batch);
     scribe->progress.pending_bytes += batch->size;
     uv_cond_signal(&scribe->changed);
@@ -145,4 +152,14 @@ void writer_get_progress(writer *scribe, disk_progress *progress_out) {
     uv_mutex_lock(&scribe->lock);
     *progress_out = scribe->progress;
     uv_mutex_unlock(&scribe->lock);
+}
+
+commit_stats writer_get_stats(writer *scribe) {
+    uv_mutex_lock(&scribe->lock);
+    const uint64_t oldest_ns = scribe->taken_ns != 0 ? scribe->taken_ns : scribe->queued_ns;
+    const commit_stats stats = {.delays = scribe->delays,
+                                .pending_bytes = scribe->progress.pending_bytes,
+                                .pending_age_ns = oldest_ns != 0 ? uv_hrtime() - oldest_ns : 0};
+    uv_mutex_unlock(&scribe->lock);
+    return stats;
 }

@@ -5,6 +5,7 @@
 #include <uv.h>
 
 #include "database.h"
+#include "store.h"
 
 typedef struct writer writer;
 
@@ -14,5 +15,6 @@ void writer_stop(writer *scribe); /* Accepts NULL. Commits what is queued, up to
 /* Takes the bytes. The caller bounds the queue, by refusing changes while `pending_bytes` is high. */
 void writer_submit(writer *scribe, buffer *batch);
 void writer_get_progress(writer *scribe, disk_progress *progress_out);
+commit_stats writer_get_stats(writer *scribe);
 
 #endif

@@ -53,4 +53,8 @@ void stream_remove_viewer(stream *s, viewer *v);
 /* The client lacks a part of a tile that it was offered. Ignored unless it still holds that tile. */
 void stream_want(viewer *v, wire_tile_part lacked);
 
+typedef ARRAY(terrane_tile) tile_list;
+void stream_sent_tiles(const stream *s, terrane_id player_id,
+                       tile_list *out); /* Appends those that its client holds. */
+
 #endif

@@ -12,6 +12,16 @@ subscription *subscriptions_find(const viewer *v, terrane_tile tile) {
     return id_map_get(&v->subscriptions, terrane_tile_key(tile));
 }
 
+void stream_sent_tiles(const stream *s, terrane_id player_id, tile_list *out) {
+    const viewer *v = id_map_get(&s->viewers_by_id, player_id);
+    size_t cursor = 0;
+    for (const subscription *sub; v && (sub = id_map_next(&v->subscriptions, &cursor));) {
+        if (sub->sent) {
+            array_push(out, sub->shared->tile);
+        }
+    }
+}
+
 static subscription *subscribe(stream *s, viewer *v, terrane_tile tile) {
     subscription *sub = memory_zeroed(1, sizeof(*sub));
     sub->owner = v;

@@ -5,6 +5,7 @@ static void enqueue(job_queue *queue, job *added) {
     added->next = NULL;
     *(queue->last != NULL ? &queue->last->next : &queue->first) = added;
     queue->last = added;
+    queue->count++;
 }
 
 static job *dequeue(job_queue *queue) {
@@ -12,6 +13,7 @@ static job *dequeue(job_queue *queue) {
     if (first != NULL) {
         queue->first = first->next;
         queue->last = queue->first != NULL ? queue->last : NULL;
+        queue->count--;
     }
     return first;
 }

@@ -37,6 +37,7 @@ typedef struct job {
 
 typedef struct {
     job *first, *last;
+    size_t count;
 } job_queue;
 
 typedef struct {

@@ -96,6 +96,18 @@ pose object_pose(const object *thing) {
     return thing->live;
 }
 
+pose object_rest(const object *thing) {
+    return thing->state.rest;
+}
+
+const base_object *object_base(const object *thing) {
+    return object_has_base(thing) ? &thing->base : NULL;
+}
+
+bool object_is_stored(const object *thing) {
+    return thing->stored_bytes > 0;
+}
+
 terrane_position object_route_start(const object *thing, int64_t *set_out_us_out) {
     *set_out_us_out = thing->state.set_out_us;
     return thing->state.rest.position;

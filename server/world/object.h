@@ -63,6 +63,12 @@ bool object_is_online(const object *thing); /* A player between its join and its
 /* Where it is this tick. For a traveller this holds only in a loaded cell: transactions use txn_pose. */
 pose object_pose(const object *thing);
 
+/* Where it is stored. For a traveller, its home. */
+pose object_rest(const object *thing);
+
+const base_object *object_base(const object *thing); /* NULL for a player, and for what was built. */
+bool object_is_stored(const object *thing);          /* It has a record, so it was built or differs from the base. */
+
 /* A traveller's home, and the time at which it began its route. */
 terrane_position object_route_start(const object *thing, int64_t *set_out_us_out);
 

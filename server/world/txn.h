@@ -49,13 +49,19 @@ const object *txn_find_destroyed_too(txn *tx,
 bool txn_cell(txn *tx, terrane_column column, object_list *out); /* Without travellers, which the next call finds. */
 bool txn_travellers(txn *tx, terrane_position centre, int64_t radius_units, object_list *out); /* Radius to 65,536 m. */
 
+bool txn_hold_cell(txn *tx, terrane_column column); /* Only brings its objects into memory. */
+bool txn_cell_stored(txn *tx, terrane_column column,
+                     object_list *out); /* Those with a record in it, destroyed or not. */
+
 /* Horizontal distance, nearest first and then by id, travellers included. `of` is NULL for every kind. */
 bool txn_near(txn *tx, terrane_position centre, int64_t radius_units, const kind *of, object_list *out);
 
 /* By id, all whose indexed prop of that name is `value`, offline players included. Those are missed that have it as
  * content_kind_starting_with says. */
 bool txn_lookup(txn *tx, const char *prop_name, terrane_value value, object_list *out);
-bool txn_parked(txn *tx, object_list *out); /* Up to TXN_MAX_LOOKUP objects with a parked timer, destroyed ones too. */
+
+/* Up to TXN_MAX_LOOKUP objects with a parked timer, destroyed ones too, by id. `next_out` is 0 if there are no more. */
+bool txn_parked(txn *tx, terrane_id after_id, object_list *out, terrane_id *next_out);
 
 bool txn_ground(txn *tx, terrane_position above, terrane_position *on_ground_out);
 bool txn_pose(txn *tx, const object *thing, pose *pose_out);
@@ -71,6 +77,7 @@ const object *txn_spawn(txn *tx, const kind *of, pose at);
 bool txn_set(txn *tx, const object *thing, const prop *declared, terrane_value value);
 bool txn_move(txn *tx, const object *thing, pose to); /* A traveller's route moves so that it is there now. */
 bool txn_destroy(txn *tx, const object *thing);       /* Tells the rules first, then drops its timers. Not a player. */
+bool txn_erase(txn *tx, const object *thing);         /* The same, without telling the rules. */
 bool txn_reset(txn *tx, const object *thing);         /* Returns a base object, destroyed or not, to the base. */
 bool txn_set_value(txn *tx, const char *key, terrane_value value); /* Nil removes it. */
 
@@ -98,6 +105,7 @@ typedef struct {
 } ground_edit;
 
 bool txn_edit_ground(txn *tx, const ground_edit *edit);
+bool txn_reset_ground(txn *tx, terrane_column column); /* All of it. It counts as one edit. */
 
 /* Bodies */
 

@@ -6,6 +6,11 @@
 #define WHOLE 1024 /* A sample's share in an edit. */
 #define WORK_PER_COLUMN 200
 
+static bool check_edit_count(txn *tx) {
+    return tx->w->ground_changes.count - tx->first_ground_change < TXN_MAX_GROUND_EDITS ||
+           txn_refuse(tx, "one transaction can change the ground at most %d times", TXN_MAX_GROUND_EDITS);
+}
+
 static bool check_edit(txn *tx, const ground_edit *edit) {
     const int64_t max_units = GROUND_MAX_RADIUS_M * TERRANE_UNITS_PER_M;
     if (edit->radius_units < 0 || edit->blend_units < 0 || edit->radius_units > max_units - edit->blend_units) {
@@ -14,8 +19,7 @@ static bool check_edit(txn *tx, const ground_edit *edit) {
     if (!world_bounds_hold(tx->w, edit->centre)) {
         return txn_refuse(tx, "the place is outside the world's bounds");
     }
-    return tx->w->ground_changes.count - tx->first_ground_change < TXN_MAX_GROUND_EDITS ||
-           txn_refuse(tx, "one transaction can change the ground at most %d times", TXN_MAX_GROUND_EDITS);
+    return check_edit_count(tx);
 }
 
 static int64_t share_at(const ground_edit *edit, int64_t lattice_x, int64_t lattice_z) {
@@ -86,18 +90,7 @@ static int32_t column_of(int64_t lattice_step) {
     return (int32_t)terrane_floor_div(lattice_step, COLUMN_QUADS);
 }
 
-bool txn_edit_ground(txn *tx, const ground_edit *edit) {
-    if (!check_edit(tx, edit)) {
-        return false;
-    }
-    const terrane_vector centre = terrane_position_units(edit->centre);
-    const int64_t reach = edit->radius_units + edit->blend_units;
-    ground_change change = {.first_x = (int32_t)terrane_floor_div(centre.x - reach, LATTICE_UNITS),
-                            .first_z = (int32_t)terrane_floor_div(centre.z - reach, LATTICE_UNITS),
-                            .batch = ledger_open_batch(&tx->w->book)};
-    change.columns = (int32_t)terrane_floor_div(centre.x + reach, LATTICE_UNITS) - change.first_x + 1;
-    change.rows = (int32_t)terrane_floor_div(centre.z + reach, LATTICE_UNITS) - change.first_z + 1;
-
+static bool apply_edit(txn *tx, const ground_edit *edit, ground_change change) {
     /* A tile has the samples from one before its column to two past it. */
     cell_array touched = {0};
     for (int32_t z = column_of(change.first_z - 2); z <= column_of(change.first_z + change.rows); z++) {
@@ -109,11 +102,36 @@ bool txn_edit_ground(txn *tx, const ground_edit *edit) {
         change.heights = memory_zeroed((size_t)change.columns * (size_t)change.rows, sizeof(int32_t));
         array_push(&tx->w->ground_changes, change);
     }
-    for (size_t i = 0; i < touched.count && txn_is_running(tx); i++) {
+    for (size_t i = 0; change.heights != NULL && i < touched.count && txn_is_running(tx); i++) {
         edit_column(tx, edit, touched.items[i], &change);
     }
     array_free(&touched);
     return txn_is_running(tx);
+}
+
+bool txn_edit_ground(txn *tx, const ground_edit *edit) {
+    if (!check_edit(tx, edit)) {
+        return false;
+    }
+    const terrane_vector centre = terrane_position_units(edit->centre);
+    const int64_t reach = edit->radius_units + edit->blend_units;
+    ground_change change = {.first_x = (int32_t)terrane_floor_div(centre.x - reach, LATTICE_UNITS),
+                            .first_z = (int32_t)terrane_floor_div(centre.z - reach, LATTICE_UNITS),
+                            .batch = ledger_open_batch(&tx->w->book)};
+    change.columns = (int32_t)terrane_floor_div(centre.x + reach, LATTICE_UNITS) - change.first_x + 1;
+    change.rows = (int32_t)terrane_floor_div(centre.z + reach, LATTICE_UNITS) - change.first_z + 1;
+    return apply_edit(tx, edit, change);
+}
+
+bool txn_reset_ground(txn *tx, terrane_column column) {
+    const ground_edit past_every_corner = {
+        .type = GROUND_RESET, .centre = {.cell = {column.x, 0, column.z}}, .radius_units = 2 * TERRANE_CELL_UNITS};
+    const ground_change change = {.first_x = column.x * COLUMN_QUADS,
+                                  .first_z = column.z * COLUMN_QUADS,
+                                  .columns = COLUMN_QUADS,
+                                  .rows = COLUMN_QUADS,
+                                  .batch = ledger_open_batch(&tx->w->book)};
+    return check_edit_count(tx) && apply_edit(tx, &past_every_corner, change);
 }
 
 void txn_end_ground(txn *tx, bool commit) {

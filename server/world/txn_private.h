@@ -70,7 +70,6 @@ bool txn_check_piles(txn *tx);                      /* That it put no collider w
 terrane_scene txn_scene(txn *tx);                   /* Which fetches the columns that it is asked for. */
 
 object *txn_create(txn *tx, cell *owner, terrane_id id, const kind *of, pose at);
-bool txn_erase(txn *tx, const object *thing); /* txn_destroy without telling the rules. */
 void txn_clear_prop(txn *tx, const object *thing, const prop *declared);
 
 /* quota.c: how much of what each player has built is standing */

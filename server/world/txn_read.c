@@ -108,6 +108,26 @@ bool txn_cell(txn *tx, terrane_column column, object_list *out) {
     return txn_is_running(tx);
 }
 
+static const cell *need_column(txn *tx, terrane_column column) {
+    return column_exists(column) ? txn_need(tx, cell_key_of_column(column), CELL_OBJECTS) : NULL;
+}
+
+bool txn_hold_cell(txn *tx, terrane_column column) {
+    need_column(tx, column);
+    return txn_is_running(tx);
+}
+
+bool txn_cell_stored(txn *tx, terrane_column column, object_list *out) {
+    const cell *found = need_column(tx, column);
+    for (size_t i = 0; found != NULL && i < found->owned.count; i++) {
+        const object *thing = found->owned.items[i];
+        if (object_is_stored(thing) && txn_admit(tx, thing)) {
+            array_push(out, thing);
+        }
+    }
+    return txn_is_running(tx);
+}
+
 static void collect_travellers(txn *tx, const filter *wanted, object_list *out) {
     const district_range range = travellers_districts(tx->w, *wanted->centre, wanted->radius_units);
     for (int32_t z = range.first_z; z <= range.last_z; z++) {
@@ -276,9 +296,8 @@ bool txn_lookup(txn *tx, const char *prop_name, terrane_value value, object_list
     return txn_is_running(tx);
 }
 
-bool txn_parked(txn *tx, object_list *out) {
-    terrane_id next;
-    return txn_index_page(tx, INDEX_PARKED, 0, TXN_MAX_LOOKUP, out, &next);
+bool txn_parked(txn *tx, terrane_id after_id, object_list *out, terrane_id *next_out) {
+    return txn_index_page(tx, INDEX_PARKED, after_id, TXN_MAX_LOOKUP, out, next_out);
 }
 
 bool txn_ground(txn *tx, terrane_position above, terrane_position *on_ground_out) {
@@ -322,7 +341,7 @@ static size_t encoded_bytes(world *w, const object *thing, record_form form) {
 }
 
 bool txn_cell_bytes(txn *tx, terrane_column column, size_t *diff_bytes_out, size_t *full_bytes_out) {
-    const cell *found = column_exists(column) ? txn_need(tx, cell_key_of_column(column), CELL_OBJECTS) : NULL;
+    const cell *found = need_column(tx, column);
     if (!txn_is_running(tx)) {
         return false;
     }

@@ -239,6 +239,11 @@ world_stats world_get_stats(const world *w) {
                                .cells_in_memory = w->cells.by_key.count,
                                .objects_in_memory = w->cells.objects.count,
                                .timers_run = w->timers_run,
+                               .timers_scheduled = w->cells.due.count,
+                               .commands_ready = w->jobs.commands.count,
+                               .timers_ready = w->jobs.timers.count,
+                               .jobs_blocked = w->jobs.blocked.count,
+                               .jobs_unanswered = w->jobs.unanswered.count,
                                .disk_failure = ledger_failure(&w->book)};
     array_free(&loaded);
     array_free(&players);

@@ -99,6 +99,8 @@ typedef struct {
     size_t players, cells_loaded;
     size_t cells_in_memory, objects_in_memory; /* With those that a job or a commit holds for the moment. */
     uint64_t timers_run;
+    size_t timers_scheduled; /* Objects in memory that have something due. */
+    size_t commands_ready, timers_ready, jobs_blocked, jobs_unanswered;
     const char *disk_failure; /* Why changes are being refused, or NULL. */
 } world_stats;
 

@@ -111,7 +111,7 @@ static void with_json_stdout_is_one_object_whatever_happens(void **state) {
     take_as_reply(r, RUN(r, "--bogus", "--json"), 2);
     assert_string_equal(rig_json(r, "ok"), "false");
     take_as_reply(r, RUN(r, "--json", "help", "cell"), 0);
-    assert_string_equal(rig_json(r, "commands.0.usage"), "\"cell CX CZ\"");
+    assert_string_equal(rig_json(r, "commands.0.usage"), "\"cell CX CZ [AFTER_ID]\"");
 }
 
 static void help_and_version_need_no_server(void **state) {
@@ -150,9 +150,28 @@ static void text_cannot_steer_the_terminal(void **state) {
     testing_assert_contains(result.out, "label=\"\\u001B[2J\\n\\u007f\\u009b\\u202eé\"");
 }
 
+static void fill_a_cell(void *context, txn *tx) {
+    (void)context;
+    for (int i = 0; i < 2500; i++) {
+        txn_spawn(tx, content_find_kind(txn_content(tx), "pebble", NULL), (pose){0});
+    }
+}
+
+static void the_pages_of_a_listing_are_joined(void **state) {
+    rig *r = *state;
+    rig_transact(r, fill_a_cell, NULL);
+    assert_int_equal(RUN(r, "--json", "diffs", "0", "0").status, 0);
+    json_t *whole = json_load_file(testing_join(&r->folder, "out").text, 0, NULL);
+    assert_int_equal(json_array_size(json_object_get(whole, "diffs")), 2500);
+    assert_null(json_object_get(whole, "next"));
+    json_decref(whole);
+    testing_assert_contains(RUN(r, "--json", "region", "reset", "0", "0", "--apply").out, "\"applied\":true");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         rig_test(the_socket_comes_from_the_flag_or_the_environment),
+        rig_test(the_pages_of_a_listing_are_joined),
         rig_test(a_server_that_never_answers_is_given_up_on),
         rig_test(wrong_usage_exits_2_and_a_refusal_exits_1),
         rig_test(with_json_stdout_is_one_object_whatever_happens),

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "log.h"
+#include "log_limit.h"
 #include "testing.h"
 
 typedef struct {
@@ -58,9 +58,33 @@ static void a_line_on_stderr_has_the_time_and_the_level(void **state) {
     regfree(&shape);
 }
 
+static void a_flood_of_one_kind_is_cut_and_counted_and_hides_no_other(void **state) {
+    (void)state;
+    static const char joined[] = "%s joined", left[] = "%s left";
+    log_limit limit = {0};
+    int admitted = 0;
+    for (int i = 0; i < 1000; i++) {
+        admitted += log_limit_admits(&limit, LOG_LEVEL_INFO, joined, 5000);
+    }
+    assert_int_equal(admitted, 200);
+    assert_true(log_limit_admits(&limit, LOG_LEVEL_INFO, left, 5000));
+    assert_true(log_limit_admits(&limit, LOG_LEVEL_ERROR, joined, 5000));
+
+    const char *format;
+    assert_int_equal(log_limit_take_report(&limit, 5999, &format), 0);
+    assert_int_equal(log_limit_take_report(&limit, 6000, &format), 800);
+    assert_ptr_equal(format, joined);
+    for (int i = 0; i < 1000; i++) {
+        admitted += log_limit_admits(&limit, LOG_LEVEL_INFO, joined, 6000);
+    }
+    assert_int_equal(admitted, 220);
+    assert_int_equal(limit.dropped, 1780);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_players_text_cannot_forge_a_line),
+        cmocka_unit_test(a_flood_of_one_kind_is_cut_and_counted_and_hides_no_other),
         cmocka_unit_test(a_long_entry_is_cut_and_says_so),
         cmocka_unit_test(a_line_on_stderr_has_the_time_and_the_level),
     };

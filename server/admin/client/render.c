@@ -217,7 +217,8 @@ static bool is_table(const json_t *value) {
 }
 
 static bool goes_without_saying(const char *field, const json_t *value) {
-    return strcmp(field, "ok") == 0 || (strcmp(field, "truncated") == 0 && json_is_false(value));
+    return strcmp(field, "ok") == 0 || strcmp(field, "cells_visited") == 0 ||
+           (strcmp(field, "truncated") == 0 && json_is_false(value));
 }
 
 void render_reply(FILE *out, json_t *reply) {
