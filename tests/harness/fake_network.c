@@ -24,6 +24,8 @@ typedef struct parcel {
 
 typedef TAILQ_HEAD(parcel_queue, parcel) parcel_queue; /* By the time at which each is due. */
 
+#define BLOCK_CONNECTIONS 64
+
 typedef enum { TO_SERVER, TO_CLIENT } direction;
 
 struct connection {
@@ -52,7 +54,8 @@ struct fake_network {
     parcel_queue to_server;
     parcel *taken;
     ARRAY(fake_line *) lines;
-    ARRAY(connection *) connections;
+    ARRAY(connection *) connections; /* In blocks: libFuzzer looks for leaks after each run that keeps an allocation. */
+    size_t connection_count;
     connection *by_peer[TRANSPORT_MAX_PEERS];
 };
 
@@ -292,9 +295,13 @@ void fake_network_crash(fake_network *network) {
 
 static void client_connect(void *context) {
     fake_line *line = context;
-    line->current = memory_zeroed(1, sizeof(connection));
+    fake_network *network = line->network;
+    const size_t number = network->connection_count++;
+    if (number % BLOCK_CONNECTIONS == 0) {
+        array_push(&network->connections, memory_zeroed(BLOCK_CONNECTIONS, sizeof(connection)));
+    }
+    line->current = &network->connections.items[number / BLOCK_CONNECTIONS][number % BLOCK_CONNECTIONS];
     line->current->line = line;
-    array_push(&line->network->connections, line->current);
     post_signal(line->current, TO_SERVER, LINK_CONNECTED);
 }
 
