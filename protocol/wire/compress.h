@@ -1,4 +1,4 @@
-/* The one way that the wire compresses. Any thread may call it. */
+/* The one way that the wire, and imported terrain, are compressed. Any thread may call it. */
 #ifndef WIRE_COMPRESS_H
 #define WIRE_COMPRESS_H
 

@@ -12,6 +12,7 @@
 #include "support/integer.h"
 #include "support/memory.h"
 #include "terrain.h"
+#include "wire/compress.h"
 
 #define MAGIC UINT64_C(0x54455252414e4548) /* "TERRANEH" */
 #define FORMAT 1
@@ -88,21 +89,19 @@ static bool write_at(int descriptor, const uint8_t *data, size_t size, uint64_t 
 }
 
 static bool write_tile(heightmap_writer *writer, const int32_t *heights) {
-    uint8_t planes[TILE_BYTES], packed[PACKED_MAX_BYTES], entry[ENTRY_BYTES], *cursor = entry;
+    uint8_t planes[TILE_BYTES], entry[ENTRY_BYTES], *cursor = entry;
     spread_tile(heights, planes);
-    const size_t size = ZSTD_compress(packed, sizeof packed, planes, sizeof planes, ZSTD_CLEVEL_DEFAULT);
-    if (ZSTD_isError(size)) {
-        errno = ENOMEM;
-        return false;
-    }
+    buffer packed = compress_frame((slice){planes, sizeof planes});
     const uint64_t number = writer->tile_count++, offset = first_tile_offset(writer->layout) + writer->tile_bytes;
     put(&cursor, offset, 8);
-    put(&cursor, size, 4);
-    put(&cursor, XXH64(packed, size, number), CHECKSUM_BYTES);
-    writer->tile_bytes += size;
+    put(&cursor, packed.size, 4);
+    put(&cursor, XXH64(packed.data, packed.size, number), CHECKSUM_BYTES);
+    writer->tile_bytes += packed.size;
     writer->hash = XXH64(planes, sizeof planes, writer->hash); /* Not of `packed`, which may change with zstd. */
-    return write_at(writer->descriptor, packed, size, offset) &&
-           write_at(writer->descriptor, entry, sizeof entry, entry_offset(number));
+    const bool written = write_at(writer->descriptor, packed.data, packed.size, offset) &&
+                         write_at(writer->descriptor, entry, sizeof entry, entry_offset(number));
+    buffer_free(&packed);
+    return written;
 }
 
 bool heightmap_write_band(heightmap_writer *writer, const int32_t *heights, int32_t row_count) {

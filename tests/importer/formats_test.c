@@ -22,7 +22,7 @@ static const sample_type u8 = {SAMPLE_UNSIGNED, 1, false}, u16 = {SAMPLE_UNSIGNE
                          f32_big = {SAMPLE_FLOAT, 4, true}, i16 = {SAMPLE_SIGNED, 2, false};
 
 static double speckle(int32_t row, int32_t column) {
-    return (row * 89 + column * column * 31) % 256;
+    return (row * 89 + column % 256 * column * 31) % 256;
 }
 
 static double hills(int32_t row, int32_t column) {
