@@ -1,12 +1,23 @@
 #include "tiff_library.h"
 
 #include <dlfcn.h>
+#include <string.h>
 
 static problem last_error;
+static bool lost_a_tag;
 
 __attribute__((format(printf, 2, 0))) static void on_error(const char *module, const char *format, va_list arguments) {
     (void)module;
     problem_set_list(&last_error, format, arguments);
+}
+
+/* It warns of every GeoTIFF tag, but also does no more than warn of one that lies past the file's end. */
+__attribute__((format(printf, 2, 0))) static void on_warning(const char *module, const char *format,
+                                                             va_list arguments) {
+    if (strstr(format, "IO error")) {
+        on_error(module, format, arguments);
+        lost_a_tag = true;
+    }
 }
 
 const tiff_library *tiff_library_load(problem *why) {
@@ -20,11 +31,16 @@ const tiff_library *tiff_library_load(problem *why) {
         return NULL;
     }
     problem_set(&last_error, "its data does not fit its header");
+    lost_a_tag = false;
     library.TIFFSetErrorHandler(on_error);
-    library.TIFFSetWarningHandler(NULL); /* It warns of every GeoTIFF tag. */
+    library.TIFFSetWarningHandler(on_warning);
     return &library;
 }
 
 const char *tiff_library_last_error(void) {
     return last_error.text;
+}
+
+bool tiff_library_lost_a_tag(void) {
+    return lost_a_tag;
 }

@@ -22,6 +22,9 @@ typedef struct {
 
 /* It stays loaded. For one thread, since libtiff's handlers are global. */
 const tiff_library *tiff_library_load(problem *why);
+
+/* Both since the last load. */
 const char *tiff_library_last_error(void);
+bool tiff_library_lost_a_tag(void);
 
 #endif

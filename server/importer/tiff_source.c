@@ -195,7 +195,7 @@ bool tiff_source_open(height_source *source, problem *why) {
         return false;
     }
     reader->tiff = reader->library->TIFFOpen(source->options->file, "r");
-    if (!reader->tiff) {
+    if (!reader->tiff || tiff_library_lost_a_tag()) {
         return refuse_damaged(source, why);
     }
     if (!source_set_size(source, long_field(reader, TIFFTAG_IMAGEWIDTH), long_field(reader, TIFFTAG_IMAGELENGTH),

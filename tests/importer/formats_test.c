@@ -356,6 +356,10 @@ static void cut_mislabelled_oversized_and_coloured_files_are_refused(void **stat
         }
         struct stat status;
         stat(s->file.text, &status);
+        if (i != 2) { /* A grid can do without its last line break. */
+            assert_int_equal(truncate(s->file.text, status.st_size - 1), 0);
+            assert_refused_with_all_flags(s, "cut short");
+        }
         for (off_t eighths = 7; eighths >= 0; eighths--) {
             assert_int_equal(truncate(s->file.text, status.st_size * eighths / 8), 0);
             assert_refused_with_all_flags(s, eighths > 0 ? "cut short" : "is empty");
