@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "load_command.h"
 #include "options.h"
 #include "run_command.h"
 #include "support/allocator.h"
@@ -14,6 +15,7 @@ static const struct {
     int (*run)(int argc, char **argv); /* argv[0] is the command's name. Returns the exit status. */
 } commands[] = {
     {"walk", "Walk far out and home again, and verify what the client saw.", walk_command},
+    {"load", "Play with thousands of clients, and say what that costs the server.", load_command},
     {"run", "Play a Lua script with one bot or many.", run_command},
     {"view", "Write what a client draws at a place, as a glTF file.", view_command},
 };
@@ -24,6 +26,7 @@ static void print_help(FILE *out) {
         fprintf(out, "  %-8s%s\n", commands[i].name, commands[i].summary);
     }
     fputs("\nExamples:\n  terrane-sim walk --km 100\n  terrane-sim walk --help\n"
+          "  terrane-sim load --bots 500 --scenario spread\n"
           "  terrane-sim run client-sim/bots/trader.lua --bots 20\n  terrane-sim view 0 0 --glb spawn.glb\n",
           out);
 }

@@ -30,10 +30,14 @@ void footprint_configure(void) {
 #endif
 }
 
-uint64_t footprint_thread_cpu_ns(void) {
+static uint64_t cpu_ns(clockid_t clock) {
     struct timespec used;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    clock_gettime(clock, &used);
     return (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
+}
+
+uint64_t footprint_thread_cpu_ns(void) {
+    return cpu_ns(CLOCK_THREAD_CPUTIME_ID);
 }
 
 /* Not the wall clock: on a busy machine, one wait for the processor would put the next trim off by seconds. */
@@ -50,7 +54,7 @@ static int64_t field_bytes(const char *line, const char *name) {
 }
 
 footprint footprint_measure(void) {
-    footprint measured = {0};
+    footprint measured = {.cpu_s = (double)cpu_ns(CLOCK_PROCESS_CPUTIME_ID) / 1e9};
     FILE *status = fopen("/proc/self/status", "re");
     if (status == NULL) {
         return measured;

@@ -10,10 +10,10 @@ struct game {
     game_times times;
 };
 
-static void describe(void *context, json_t *status) {
+static void describe(void *context, json_t *status, double window_s) {
     const game *server = context;
     if (server->def.describe) {
-        server->def.describe(server->def.context, status);
+        server->def.describe(server->def.context, status, window_s);
     }
 }
 

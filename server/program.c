@@ -29,9 +29,9 @@ static json_t *describe_stall(stall_meter meter) {
     return json_real((double)longest_us / 1000);
 }
 
-static void describe(void *context, json_t *status) {
+static void describe(void *context, json_t *status, double window_s) {
     const program *p = context;
-    const tick_summary ticks = tick_times_summarize(&p->events.times);
+    const tick_summary ticks = tick_times_summarize(&p->events.times, window_s);
     const footprint memory = footprint_measure();
     json_object_set_new(status, "listen", json_sprintf("%s:%u", p->settings->host, enet_transport_port(p->udp)));
     json_object_set_new(status, "http", json_null());
@@ -42,6 +42,7 @@ static void describe(void *context, json_t *status) {
     json_object_set_new(status, "longest_stall_cpu_ms", describe_stall(p->events.cpu));
     json_object_set_new(status, "version", json_string(TERRANE_VERSION));
     json_object_set_new(status, "pid", json_integer(getpid()));
+    json_object_set_new(status, "cpu_s", json_real(memory.cpu_s));
     json_object_set_new(status, "rss_anon_bytes", json_integer(memory.anon_bytes));
     json_object_set_new(status, "rss_mapped_bytes", json_integer(memory.mapped_bytes));
 }

@@ -1,5 +1,6 @@
 #include "tick_times.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 void tick_times_add(tick_times *times, uint64_t duration_ns) {
@@ -17,9 +18,12 @@ static double percentile_ms(const uint64_t *sorted_ns, size_t count, size_t perc
     return (double)duration_us / 1000;
 }
 
-tick_summary tick_times_summarize(const tick_times *times) {
-    tick_times sorted = *times;
-    const size_t count = times->added < TICK_TIMES_KEPT ? (size_t)times->added : TICK_TIMES_KEPT;
+tick_summary tick_times_summarize(const tick_times *times, double window_s) {
+    const size_t count = (size_t)fmin(fmin((double)times->added, TICK_TIMES_KEPT), window_s * TERRANE_TICK_HZ);
+    tick_times sorted;
+    for (size_t i = 0; i < count; i++) {
+        sorted.ring_ns[i] = times->ring_ns[(times->added - 1 - i) % TICK_TIMES_KEPT];
+    }
     qsort(sorted.ring_ns, count, sizeof(sorted.ring_ns[0]), compare_durations);
     return (tick_summary){
         .p50_ms = percentile_ms(sorted.ring_ns, count, 50),

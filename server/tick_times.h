@@ -17,6 +17,6 @@ typedef struct {
 } tick_summary;
 
 void tick_times_add(tick_times *times, uint64_t duration_ns);
-tick_summary tick_times_summarize(const tick_times *times);
+tick_summary tick_times_summarize(const tick_times *times, double window_s); /* Of those kept, the last so many. */
 
 #endif

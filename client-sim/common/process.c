@@ -3,7 +3,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <time.h>
+
+#define SPARE_DESCRIPTORS 64
 
 int64_t process_now_us(void) {
     struct timespec now;
@@ -31,4 +34,16 @@ int64_t process_rss_anon_bytes(void) {
     }
     fclose(status);
     return bytes;
+}
+
+bool process_allow_sockets(size_t bots, failure *why) {
+    const rlim_t needed = bots + SPARE_DESCRIPTORS;
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= needed) {
+        return true;
+    }
+    limit.rlim_cur = needed;
+    return setrlimit(RLIMIT_NOFILE, &limit) == 0 ||
+           fail_with(why, "%ju bots need %ju open files, and the limit is %ju; raise it with ulimit -n",
+                     (uintmax_t)bots, (uintmax_t)needed, (uintmax_t)limit.rlim_max);
 }

@@ -22,6 +22,10 @@ double progress_elapsed_s(const progress *meter) {
     return (double)(process_now_us() - meter->start_us) / (double)US_PER_S;
 }
 
+void progress_restart(progress *meter) {
+    meter->tenths_shown = 0;
+}
+
 void progress_erase(progress *meter) {
     if (meter->bar_is_drawn) {
         fputs("\r\033[K", stderr);

@@ -74,3 +74,35 @@ void report_add_json(const report *checks, json_t *result) {
 void report_free(report *checks) {
     array_free(&checks->checks);
 }
+
+/* A path or a script's message can hold any bytes, and JSON only UTF-8. */
+json_t *report_text(const char *text) {
+    json_t *sound = json_string(text);
+    if (sound) {
+        return sound;
+    }
+    char *ascii = memory_copy_text(text);
+    for (char *c = ascii; *c; c++) {
+        if ((unsigned char)*c > '~') {
+            *c = '?';
+        }
+    }
+    sound = json_string(ascii);
+    free(ascii);
+    return sound;
+}
+
+int report_conclude(json_t *result, bool as_json, const failure *why) {
+    result = result ? result : json_object();
+    json_object_set_new(result, "ok", json_boolean(!has_failed(why)));
+    if (has_failed(why)) {
+        json_object_set_new(result, "error", report_text(why->text));
+        fprintf(stderr, "terrane-sim: %s\n", why->text);
+    }
+    if (as_json) {
+        json_dumpf(result, stdout, JSON_REAL_PRECISION(15));
+        putchar('\n');
+    }
+    json_decref(result);
+    return has_failed(why) ? EXIT_FAILURE : EXIT_SUCCESS;
+}

@@ -5,6 +5,7 @@
 #include <jansson.h>
 #include <stdbool.h>
 
+#include "failure.h"
 #include "support/memory.h"
 
 typedef enum { CHECK_PASSED, CHECK_FAILED, CHECK_SKIPPED } check_outcome;
@@ -31,5 +32,11 @@ void report_print(const report *checks); /* To stdout. */
 /* Adds `checks` and, apart from them so that none can pass for verified, `skipped`. */
 void report_add_json(const report *checks, json_t *result);
 void report_free(report *checks);
+
+json_t *report_text(const char *text); /* Never NULL, though the text may not be UTF-8. */
+
+/* Says why a command failed, prints its result with `ok` and `error` if asked to, and returns its exit status. Takes
+ * the result, which may be NULL. */
+int report_conclude(json_t *result, bool as_json, const failure *why);
 
 #endif

@@ -12,6 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "access/hmac.h"
 #include "process.h"
 
 #define SERVER_PROGRAM "terrane-server"
@@ -91,6 +92,10 @@ static _Noreturn void become_server(const target *server, pid_t parent) {
         setenv("TERRANE_TOKEN_KEY_FILE", server->def.key_file, 1);
     }
 
+    if (server->def.all_movers) {
+        setenv("TERRANE_ALL_MOVERS", "1", 1);
+    }
+
     /* Without a world, the list ends at the NULL in place of its flag. */
     execlp(program.text, program.text, "--data", data.text, "--admin", admin.text, "--listen", "127.0.0.1:0",
            "--time-scale", server->def.time_stands_still ? "0" : "1", server->def.world ? "--world" : NULL,
@@ -156,14 +161,30 @@ static bool start_server(target *server, failure *why) {
     return known || fail_with(why, "the server does not say where it listens");
 }
 
+static bool make_key(target *server, failure *why) {
+    uint8_t key[KEY_MIN_CHARACTERS];
+    crypto_random(key, sizeof key);
+    snprintf(server->made_key_file, sizeof server->made_key_file, "%s/token.key", server->folder.path);
+    server->def.key_file = server->made_key_file;
+    FILE *file = fopen(server->made_key_file, "we");
+    for (size_t i = 0; file && i < sizeof key; i++) {
+        fprintf(file, "%02x", key[i]);
+    }
+    return (file && fclose(file) == 0) || fail_with(why, "cannot write %s: %s", server->made_key_file, strerror(errno));
+}
+
 bool target_open(target *server, const target_def *def, failure *why) {
     *server = (target){.def = *def, .admin.socket = -1};
+    if (target_is_own(server) &&
+        !(scratch_create(&server->folder, why) && (def->key_file || !def->makes_key || make_key(server, why)))) {
+        return false;
+    }
     key_fault fault;
-    if (def->key_file && !key_file_read(def->key_file, &server->keys, &fault)) {
+    if (server->def.key_file && !key_file_read(server->def.key_file, &server->keys, &fault)) {
         return fail_with(why, "%s", fault.text);
     }
     if (target_is_own(server)) {
-        return scratch_create(&server->folder, why) && start_server(server, why);
+        return start_server(server, why);
     }
     snprintf(server->address, sizeof server->address, "%s", def->address);
     return !def->admin_path || admin_link_open(&server->admin, def->admin_path, why);

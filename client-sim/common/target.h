@@ -12,7 +12,9 @@ typedef struct {
     const char *address, *admin_path; /* Of a running server. Without them, one is started. */
     const char *world;                /* For a server of its own. NULL for the built-in world. */
     const char *key_file;             /* With which players issue their own tokens. NULL for guests. */
-    bool time_stands_still;           /* For a server of its own. */
+    bool time_stands_still;           /* For a server of its own, as are the next two. */
+    bool all_movers;
+    bool makes_key;                   /* If none is given, so that its players log in by token. */
     bool admin_is_optional;           /* For a running server. Without a path, its admin link stays closed. */
 } target_def;
 
@@ -20,6 +22,7 @@ typedef struct {
     target_def def;
     char address[256]; /* Where players connect. A restart may change it. */
     key_ring keys;
+    char made_key_file[sizeof(scratch) + 16];
     admin_link admin;
     scratch folder;
     pid_t process; /* 0 unless a server of its own is running. */

@@ -3,12 +3,12 @@
 #include <math.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "crowd.h"
 #include "options.h"
 #include "process.h"
+#include "report.h"
 #include "support/memory.h"
 #include "target.h"
 
@@ -16,7 +16,6 @@
 #define MAX_RADIUS_M 2000
 #define MAX_TIMEOUT_S 1000000
 #define MAX_PREFIX_BYTES (TERRANE_MAX_ACCOUNT_BYTES - 5) /* Leaves room for "-4000". */
-#define SPARE_DESCRIPTORS 64
 #define WATCHDOG_GRACE_S 10
 
 typedef struct {
@@ -77,19 +76,6 @@ static bool parse_options(int argc, char **argv, run_options *options, int *exit
     return !mistake;
 }
 
-/* Each bot has a socket. */
-static bool allow_descriptors(rlim_t bots, failure *why) {
-    const rlim_t needed = bots + SPARE_DESCRIPTORS;
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= needed) {
-        return true;
-    }
-    limit.rlim_cur = needed;
-    return setrlimit(RLIMIT_NOFILE, &limit) == 0 ||
-           fail_with(why, "%ju bots need %ju open files, and the limit is %ju; raise it with ulimit -n",
-                     (uintmax_t)bots, (uintmax_t)needed, (uintmax_t)limit.rlim_max);
-}
-
 /* Lua's hook cannot interrupt a library call, such as a pattern that backtracks for ever, or a finalizer. */
 static void give_up(int signal_number) {
     (void)signal_number;
@@ -120,36 +106,19 @@ static void play(const run_options *options, const script *source, crowd_result 
     }
 }
 
-/* A path or a script's message can hold any bytes, and JSON only UTF-8. */
-static json_t *text_json(const char *text) {
-    json_t *sound = json_string(text);
-    if (sound) {
-        return sound;
-    }
-    char *ascii = memory_copy_text(text);
-    for (char *c = ascii; *c; c++) {
-        if ((unsigned char)*c > '~') {
-            *c = '?';
-        }
-    }
-    sound = json_string(ascii);
-    free(ascii);
-    return sound;
-}
-
 static void print_json(const crowd_result *result, double elapsed_s) {
     json_t *out = json_pack("{s:b, s:i, s:f, s:I, s:I, s:I, s:I}", "ok", !has_failed(&result->why), "bots",
                             (int)result->bots, "elapsed_s", elapsed_s, "expectations", (json_int_t)result->expectations,
                             "actions", (json_int_t)result->actions, "refusals", (json_int_t)result->refusals,
                             "reconnects", (json_int_t)result->reconnects);
     if (has_failed(&result->why)) {
-        json_object_set_new(out, "error", text_json(result->why.text));
+        json_object_set_new(out, "error", report_text(result->why.text));
     }
     if (result->account[0]) {
-        json_object_set_new(out, "bot", text_json(result->account));
+        json_object_set_new(out, "bot", report_text(result->account));
     }
     if (result->place.line > 0) {
-        json_object_set_new(out, "file", text_json(result->place.file));
+        json_object_set_new(out, "file", report_text(result->place.file));
         json_object_set_new(out, "line", json_integer(result->place.line));
     }
     json_dumpf(out, stdout, JSON_REAL_PRECISION(6));
@@ -177,7 +146,7 @@ int run_command(int argc, char **argv) {
     crowd_result result = {.bots = (uint32_t)options.bots};
     script source;
     if (script_read(&source, options.path, &result.why) && script_check(&source, &result.place, &result.why) &&
-        allow_descriptors((rlim_t)options.bots, &result.why)) {
+        process_allow_sockets((size_t)options.bots, &result.why)) {
         play(&options, &source, &result);
     }
     script_free(&source);

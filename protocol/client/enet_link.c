@@ -20,6 +20,7 @@ typedef struct {
     ENetPacket *received;
     bool failed_to_dial;
     uint32_t clock_lead_ms; /* Of ENet's clock over the monotonic one. */
+    link_traffic traffic;   /* What has been taken from ENet's own counters, which have 32 bits. */
 } enet_link;
 
 int64_t terrane_now_us(void) {
@@ -54,7 +55,30 @@ static bool open_socket(enet_link *udp) {
     return udp->host != NULL;
 }
 
+void link_traffic_add(link_traffic *total, link_traffic part) {
+    total->datagrams_sent += part.datagrams_sent;
+    total->bytes_sent += part.bytes_sent;
+    total->datagrams_received += part.datagrams_received;
+    total->bytes_received += part.bytes_received;
+}
+
+static void take_counts(enet_link *udp) {
+    ENetHost *host = udp->host;
+    if (host != NULL) {
+        link_traffic_add(&udp->traffic, (link_traffic){host->totalSentPackets, host->totalSentData,
+                                                       host->totalReceivedPackets, host->totalReceivedData});
+        host->totalSentPackets = host->totalSentData = host->totalReceivedPackets = host->totalReceivedData = 0;
+    }
+}
+
+link_traffic enet_link_traffic(const client_link *network) {
+    enet_link *udp = network->context;
+    take_counts(udp);
+    return udp->traffic;
+}
+
 static void close_socket(enet_link *udp) {
+    take_counts(udp);
     release_packet(udp);
     enet_host_destroy(udp->host);
     udp->host = NULL;
@@ -117,6 +141,7 @@ static bool link_receive(void *context, link_event *event_out) {
     steady_clock(udp);
     ENetEvent event;
     if (enet_host_service(udp->host, &event, 0) <= 0) {
+        take_counts(udp);
         return false; /* A socket error is silence too: the route may come back before the timeout. */
     }
     *event_out = translate(udp, &event);

@@ -31,6 +31,14 @@ typedef struct {
 terrane_status client_create_on_link(const terrane_client_def *def, client_link network, uint32_t instance,
                                      terrane_client **client_out);
 
+/* Over all its connections. Bytes are those of datagrams, with ENet's headers. */
+typedef struct {
+    uint64_t datagrams_sent, bytes_sent, datagrams_received, bytes_received;
+} link_traffic;
+
+void link_traffic_add(link_traffic *total, link_traffic part);
+
 terrane_status enet_link_create(const char *address, client_link *link_out);
+link_traffic enet_link_traffic(const client_link *network);
 
 #endif

@@ -348,6 +348,10 @@ void mirror_apply_mover(mirror *view, terrane_column column, snapshot_mover move
     move_to(view, &held->shown, body);
 }
 
+uint64_t mirror_mover_tick(const terrane_object *moving) {
+    return trail_last_tick(&((const held_object *)moving)->moves->steps);
+}
+
 const terrane_object *mirror_object(const mirror *view, terrane_id id) {
     return id_map_get(&view->objects, id);
 }

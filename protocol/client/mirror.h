@@ -33,6 +33,7 @@ void mirror_put_player(mirror *view, wire_object *state, const terrane_kind *kin
 
 void mirror_remove_object(mirror *view, terrane_id id);
 void mirror_move_player(mirror *view, terrane_id id, terrane_body body);
+uint64_t mirror_mover_tick(const terrane_object *moving);
 void mirror_apply_mover(mirror *view, terrane_column column, snapshot_mover mover, uint64_t tick);
 
 const terrane_object *mirror_object(const mirror *view, terrane_id id);

@@ -179,22 +179,37 @@ static bool take_message(terrane_client *client, wire_server_message *message, s
     }
 }
 
-void client_take_packet(terrane_client *client, wire_channel channel, slice packet) {
+static bool is_for_the_mirror(wire_type type) {
+    return type >= WIRE_GROUND && type != WIRE_SNAPSHOT;
+}
+
+static void take_bytes(terrane_client *client, slice bytes) {
+    const wire_type type = wire_peek_type(bytes);
     client->stats.messages_received++;
-    client->stats.bytes_received += packet.size;
-    if (!handshake_open(client, channel, &packet)) {
+    client->stats.ground_bytes += type == WIRE_GROUND || type == WIRE_HEIGHTS ? bytes.size : 0;
+    client->stats.far_bytes += type == WIRE_FAR || type == WIRE_FAR_CHANGE ? bytes.size : 0;
+    client->stats.cell_bytes += type == WIRE_CELL ? bytes.size : 0;
+    if (client->only_counts && is_for_the_mirror(type)) {
         return;
     }
     wire_server_message message;
-    if (!wire_decode_server(&client->reader, packet, &message)) {
+    if (!wire_decode_server(&client->reader, bytes, &message)) {
         client_end_connection(client, TERRANE_REASON_BAD_SERVER, NULL);
         return;
     }
-    client->stats.ground_bytes += message.type == WIRE_GROUND || message.type == WIRE_HEIGHTS ? packet.size : 0;
-    client->stats.far_bytes += message.type == WIRE_FAR || message.type == WIRE_FAR_CHANGE ? packet.size : 0;
-    client->stats.cell_bytes += message.type == WIRE_CELL ? packet.size : 0;
-    if (!take_message(client, &message, packet)) {
+    if (!take_message(client, &message, bytes)) {
         client_end_connection(client, TERRANE_REASON_BAD_SERVER, NULL);
     }
     wire_server_message_free(&message);
+}
+
+void client_take_packet(terrane_client *client, wire_channel channel, slice packet) {
+    client->stats.bytes_received += packet.size;
+    if (handshake_is_awaited(client)) {
+        take_bytes(client, packet); /* It is not sealed, so nothing may ride in behind the challenge. */
+    } else if (handshake_open(client, channel, &packet)) {
+        do {
+            take_bytes(client, unpack_split(&packet));
+        } while (packet.size > 0 && client->login != LOGIN_NONE);
+    }
 }

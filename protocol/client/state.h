@@ -39,6 +39,7 @@ struct terrane_client {
     wire_clock clock;
     uint64_t tick;
     mirror view;
+    bool only_counts; /* See probe_stop_mirroring. */
     prediction path;
     int64_t inputs_sent_us;
     pace time;

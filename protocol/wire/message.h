@@ -1,4 +1,4 @@
-/* Every message of docs/protocol.md, for both ends. Encoders append one whole message, which is one packet. */
+/* Every message of docs/protocol.md, for both ends. Encoders append one whole message. */
 #ifndef WIRE_MESSAGE_H
 #define WIRE_MESSAGE_H
 
@@ -280,6 +280,7 @@ typedef struct {
  * malformed. The message owns all that it points to, but for its slices. Free it after success. */
 bool wire_decode_server(unpacker *reader, slice data, wire_server_message *message_out);
 void wire_server_message_free(wire_server_message *message);
+wire_type wire_peek_type(slice data); /* Of a message as this server encodes it, unchecked. Otherwise WIRE_UNKNOWN. */
 
 /* For a part that was taken out of a decoded message, leaving zeroes in its place. */
 void wire_welcome_free(wire_welcome *welcome);

@@ -35,6 +35,9 @@ typedef struct {
 bool unpack(unpacker *reader, slice data, msgpack_object *root_out);
 void unpacker_free(unpacker *reader);
 
+/* Takes the first of several items off the front of `rest`, or all of it if that item is not whole. */
+slice unpack_split(slice *rest);
+
 /* Each returns false for NULL, another type, or a value out of range. */
 bool unpack_flag(const msgpack_object *item, bool *flag_out);
 bool unpack_integer(const msgpack_object *item, int64_t min, int64_t max, int64_t *integer_out);

@@ -194,6 +194,11 @@ bool wire_decode_server(unpacker *reader, slice data, wire_server_message *messa
     return true;
 }
 
+wire_type wire_peek_type(slice data) {
+    const bool is_short_array = data.size >= 2 && (data.data[0] & 0xf0) == 0x90;
+    return is_short_array && data.data[1] < WIRE_TYPES_END ? (wire_type)data.data[1] : WIRE_UNKNOWN;
+}
+
 void wire_server_message_free(wire_server_message *message) {
     switch (message->type) {
     case WIRE_WELCOME:

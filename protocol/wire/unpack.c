@@ -65,6 +65,14 @@ static bool skip_item(slice *rest, int depth_left) {
     return whole;
 }
 
+slice unpack_split(slice *rest) {
+    const slice all = *rest;
+    if (!skip_item(rest, UNPACK_MAX_DEPTH)) {
+        *rest = (slice){0};
+    }
+    return (slice){all.data, all.size - rest->size};
+}
+
 static msgpack_zone *create_zone(void) {
     msgpack_zone *zone = msgpack_zone_new(ZONE_CHUNK_BYTES);
     if (zone == NULL) {

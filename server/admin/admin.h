@@ -20,7 +20,8 @@ typedef struct {
 /* What only the program around the world knows. */
 typedef struct {
     void *context;
-    void (*describe)(void *context, json_t *status); /* Adds `listen`, `http`, `tick_ms` and the like to a status. */
+    /* Adds `listen`, `http` and the like to a status, and `tick_ms` over the last `window_s`. */
+    void (*describe)(void *context, json_t *status, double window_s);
     /* Swaps in new rules, or keeps the old ones and adds the mistakes. */
     bool (*reload)(void *context, const script_list *scripts, problem_list *mistakes);
     /* Reads the token keys again, or keeps the old ones and says why. May be NULL. */

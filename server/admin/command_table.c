@@ -10,6 +10,7 @@
 // clang-format off
 static const admin_command commands[] = {
     {.name = "status", .run = HANDLER(admin_status),
+     .parameters = {{"SECONDS", .type = ADMIN_SECONDS, .optional = true}},
      .summary = "Show the server's address, time, load and stored changes.", .example = "status"},
 
     {.name = "health", .run = HANDLER(admin_health),

@@ -25,9 +25,11 @@ void admin_status(admin_request *request) {
     admin_reply(request, "diff_bytes", json_integer(stats.stored.diff_bytes));
     admin_reply(request, "orphans", json_integer(stats.stored.orphans));
     admin_reply(request, "timers_run", json_integer((json_int_t)stats.timers_run));
+    admin_reply(request, "ground_waits", json_integer((json_int_t)stats.ground_waits));
     admin_reply_health(request);
     if (request->host.describe) {
-        request->host.describe(request->host.context, request->reply);
+        const double window_s = request->line.arguments.count > 0 ? request->arguments[0].number : INFINITY;
+        request->host.describe(request->host.context, request->reply, window_s);
     }
     admin_finish(request, NULL);
 }

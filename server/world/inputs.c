@@ -64,7 +64,11 @@ static void apply_inputs(world *w, player *who, object *steered, const terrane_m
     for (; who->input_count > 0 && who->steps_allowed > 0; who->input_count--, who->steps_allowed--) {
         const queued_input *next = &who->inputs[who->first_input];
         terrane_body body;
-        if (steered != NULL && !(has_step_left(w, steered) && bodies_try(w, steered, move, next->input, &body))) {
+        if (steered != NULL && !has_step_left(w, steered)) {
+            return;
+        }
+        if (steered != NULL && !bodies_try(w, steered, move, next->input, &body)) {
+            w->ground_waits++;
             return;
         }
         const bool in_air = steered != NULL && object_footing(steered) == TERRANE_IN_AIR;

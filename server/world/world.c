@@ -244,6 +244,7 @@ world_stats world_get_stats(const world *w) {
                                .timers_ready = w->jobs.timers.count,
                                .jobs_blocked = w->jobs.blocked.count,
                                .jobs_unanswered = w->jobs.unanswered.count,
+                               .ground_waits = w->ground_waits,
                                .disk_failure = ledger_failure(&w->book)};
     array_free(&loaded);
     array_free(&players);

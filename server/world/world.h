@@ -101,6 +101,7 @@ typedef struct {
     uint64_t timers_run;
     size_t timers_scheduled; /* Objects in memory that have something due. */
     size_t commands_ready, timers_ready, jobs_blocked, jobs_unanswered;
+    uint64_t ground_waits; /* Ticks in which a player's step waited for cells to load. */
     const char *disk_failure; /* Why changes are being refused, or NULL. */
 } world_stats;
 

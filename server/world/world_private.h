@@ -51,7 +51,7 @@ struct world {
     size_t reads_under_way;
 
     ARRAY(struct timer_run *) timer_runs;
-    uint64_t timers_run;
+    uint64_t timers_run, ground_waits;
     struct sweep *sweep;
     struct reindex *reindex; /* NULL once the index is complete. */
     ARRAY(time_advance) advances;

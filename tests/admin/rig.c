@@ -28,8 +28,8 @@ static void hook(void *context, txn *tx, const world_hook *call) {
     }
 }
 
-static void describe(void *context, json_t *status) {
-    (void)context;
+static void describe(void *context, json_t *status, double window_s) {
+    (void)context, (void)window_s;
     json_object_set_new(status, "listen", json_string("127.0.0.1:7777"));
 }
 

@@ -159,8 +159,10 @@ static void check_packet(void *context, wire_channel channel, slice packet) {
     (void)context, (void)channel;
     unpacker reader = {0};
     wire_server_message message;
-    assert_true(wire_decode_server(&reader, packet, &message));
-    wire_server_message_free(&message);
+    do {
+        assert_true(wire_decode_server(&reader, unpack_split(&packet), &message));
+        wire_server_message_free(&message);
+    } while (packet.size > 0);
     unpacker_free(&reader);
 }
 

@@ -33,16 +33,22 @@ static void note_message(sealed_client *who, slice packet) {
     unpacker_free(&reader);
 }
 
+static void note_messages(sealed_client *who, slice packet) {
+    while (packet.size > 0) {
+        note_message(who, unpack_split(&packet));
+    }
+}
+
 static void note_packet(sealed_client *who, const link_event *event) {
     buffer_append(&who->on_the_wire, event->packet.data, event->packet.size);
     if (!who->keys) {
-        note_message(who, event->packet);
+        note_messages(who, event->packet);
         return;
     }
     buffer plain = {0};
     assert_true(cipher_open(who->keys, event->channel, event->packet, &plain));
     buffer_append(&who->decrypted, plain.data, plain.size);
-    note_message(who, buffer_slice(&plain));
+    note_messages(who, buffer_slice(&plain));
     buffer_free(&plain);
 }
 

@@ -2,8 +2,7 @@
 
 #include <stdio.h>
 
-static void note_packet(void *context, wire_channel channel, slice packet) {
-    traffic *seen = context;
+static void note_message(traffic *seen, wire_channel channel, slice packet) {
     unpacker reader = {0};
     wire_server_message message;
     assert_true(wire_decode_server(&reader, packet, &message));
@@ -20,6 +19,12 @@ static void note_packet(void *context, wire_channel channel, slice packet) {
     }
     wire_server_message_free(&message);
     unpacker_free(&reader);
+}
+
+static void note_packet(void *seen, wire_channel channel, slice packet) {
+    while (packet.size > 0) {
+        note_message(seen, channel, unpack_split(&packet));
+    }
 }
 
 void traffic_watch(traffic *seen, fake_line *line) {

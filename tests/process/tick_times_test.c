@@ -2,7 +2,7 @@
 #include "tick_times.h"
 
 static void expect_summary(const tick_times *times, double p50_ms, double p99_ms, double max_ms) {
-    const tick_summary summary = tick_times_summarize(times);
+    const tick_summary summary = tick_times_summarize(times, 60);
     assert_true(summary.p50_ms == p50_ms);
     assert_true(summary.p99_ms == p99_ms);
     assert_true(summary.max_ms == max_ms);
@@ -20,6 +20,7 @@ static void percentiles_are_by_nearest_rank(void **state) {
         tick_times_add(&times, duration_ms * 1000000);
     }
     expect_summary(&times, 100, 198, 200);
+    assert_true(tick_times_summarize(&times, 1.5).max_ms == 30);
 }
 
 static void a_slow_tick_is_forgotten_after_a_minute(void **state) {

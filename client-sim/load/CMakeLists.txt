@@ -1,0 +1,1 @@
+terrane_module(sim_load USES sim_common m)
