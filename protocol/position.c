@@ -2,6 +2,7 @@
 
 #include <assert.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include "support/memory.h"
 
@@ -124,10 +125,9 @@ static terrane_vector scale_direction(terrane_vector direction) {
     while (!in_cube(direction, limit)) {
         direction = (terrane_vector){terrane_floor_div(direction.x, 2), 0, terrane_floor_div(direction.z, 2)};
     }
-    while (in_cube(direction, limit / 2)) {
-        direction = (terrane_vector){direction.x * 2, 0, direction.z * 2};
-    }
-    return direction;
+    const uint64_t longest = (uint64_t)(llabs(direction.x) > llabs(direction.z) ? llabs(direction.x) : llabs(direction.z));
+    const int64_t factor = longest > 1 ? INT64_C(1) << (__builtin_clzll(longest - 1) - (64 - 40)) : limit;
+    return (terrane_vector){direction.x * factor, 0, direction.z * factor};
 }
 
 /* CORDIC: turns the direction onto the forward axis by ever smaller known angles, and adds them up. */
@@ -145,9 +145,9 @@ uint16_t terrane_yaw_toward(int64_t x, int64_t z) {
     int64_t left = behind ? direction.x : -direction.x;
     int64_t angle = behind ? FINE_ANGLES_PER_TURN / 2 : 0;
     for (size_t i = 0; i < COUNT_OF(turns); i++) {
-        const int64_t sign = left < 0 ? -1 : 1, divisor = INT64_C(1) << i;
-        const int64_t next_forward = forward + sign * terrane_floor_div(left, divisor);
-        left -= sign * terrane_floor_div(forward, divisor);
+        const int64_t sign = left < 0 ? -1 : 1;
+        const int64_t next_forward = forward + sign * (left >> i); /* The shifts round down, as every division does. */
+        left -= sign * (forward >> i);
         forward = next_forward;
         angle += sign * turns[i];
     }

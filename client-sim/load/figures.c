@@ -24,6 +24,7 @@ reading figures_read(herd *group, double tick_window_s) {
         const terrane_client_stats stats = terrane_client_get_stats(client);
         now.mover_updates += stats.mover_updates;
         now.mover_bytes += stats.mover_bytes;
+        now.height_bytes += probe_height_bytes(client);
         now.tile_bytes += probe_tile_bytes(client);
         link_traffic_add(&now.traffic, probe_traffic(client));
     }
@@ -69,7 +70,10 @@ static void add_traffic(json_t *figures, const reading *first, const reading *la
     const double tile_bytes = (double)(last->tile_bytes - first->tile_bytes);
     const double updates = (double)(last->mover_updates - first->mover_updates), per_kbit = bots * seconds * 1000 / 8;
     set_ratio(figures, "updates_per_client_tick", updates, client_ticks);
-    set_ratio(figures, "bytes_per_update", (double)(last->mover_bytes - first->mover_bytes), updates);
+    const double mover_bytes = (double)(last->mover_bytes - first->mover_bytes);
+    set_ratio(figures, "bytes_per_update", mover_bytes, updates);
+    set_ratio(figures, "bytes_per_update_on_ground", mover_bytes - (double)(last->height_bytes - first->height_bytes),
+              updates);
     set_ratio(figures, "kbit_per_client", down_bytes + down * IP_AND_UDP_HEADER_BYTES - tile_bytes, per_kbit);
     set_ratio(figures, "tile_kbit_per_client", tile_bytes, per_kbit);
     set_ratio(figures, "upstream_kbit_per_client", up_bytes + up * IP_AND_UDP_HEADER_BYTES, per_kbit);

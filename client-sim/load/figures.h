@@ -7,7 +7,7 @@
 
 typedef struct {
     int64_t at_us, own_cpu_us;
-    uint64_t mover_updates, mover_bytes, tile_bytes; /* Of all the bots, as is the next. */
+    uint64_t mover_updates, mover_bytes, height_bytes, tile_bytes; /* Of all the bots, as is the next. */
     link_traffic traffic;
     json_t *status; /* The server's. The caller releases it. NULL after a failure. */
 } reading;

@@ -1,6 +1,6 @@
 #include "access/cipher.h"
 
-#include <assert.h>
+#include <endian.h>
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
 #include <string.h>
@@ -9,47 +9,48 @@
 #include "support/memory.h"
 
 #define AES_BLOCK_BYTES 16
-#define BLOCK_COUNTER_AT 8 /* After it, four bytes count the blocks of one message. */
+#define AES_CONTEXT_BYTES 704 /* A guess at libcrypto's, with the key schedule that it allocates next. */
+#define BLOCKS_AT_ONCE 72 /* A datagram's worth. */
 
 typedef struct {
     EVP_CIPHER_CTX *aes;
-    EVP_MAC_CTX *mac;
     uint64_t next[WIRE_CHANNELS];
+    hmac_key mac;
 } cipher_way;
 
 struct cipher {
     cipher_way sending, receiving;
 };
 
-static void derive(EVP_MAC_CTX *master, const char *label, const uint8_t *nonce, slice hello, uint8_t *key_out) {
+static void derive(const hmac_key *master, const char *label, const uint8_t *nonce, slice hello, uint8_t *key_out) {
     const slice parts[] = {{(const uint8_t *)label, strlen(label)}, {nonce, WIRE_NONCE_BYTES}, hello};
     hmac_of(master, parts, COUNT_OF(parts), key_out);
 }
 
-static cipher_way open_way(EVP_MAC_CTX *master, cipher_side sender, const uint8_t *nonce, slice hello) {
+static cipher_way open_way(const hmac_key *master, cipher_side sender, const uint8_t *nonce, slice hello) {
     uint8_t key[HMAC_BYTES];
     cipher_way way = {.aes = EVP_CIPHER_CTX_new()};
     derive(master, sender == CIPHER_CLIENT ? "client aes" : "server aes", nonce, hello, key);
-    crypto_require(way.aes != NULL && EVP_EncryptInit_ex2(way.aes, EVP_aes_256_ctr(), key, NULL, NULL));
+    crypto_require(way.aes != NULL && EVP_EncryptInit_ex2(way.aes, EVP_aes_256_ecb(), key, NULL, NULL));
     derive(master, sender == CIPHER_CLIENT ? "client mac" : "server mac", nonce, hello, key);
-    way.mac = hmac_create((slice){key, sizeof key});
+    way.mac = hmac_prepare((slice){key, sizeof key});
     OPENSSL_cleanse(key, sizeof key);
     return way;
 }
 
 cipher *cipher_create(cipher_side side, const uint8_t secret[TOKEN_SECRET_BYTES],
                       const uint8_t server_nonce[WIRE_NONCE_BYTES], slice hello) {
-    EVP_MAC_CTX *master = hmac_create((slice){secret, TOKEN_SECRET_BYTES});
+    hmac_key master = hmac_prepare((slice){secret, TOKEN_SECRET_BYTES});
     cipher *keys = memory_zeroed(1, sizeof *keys);
-    keys->sending = open_way(master, side, server_nonce, hello);
-    keys->receiving = open_way(master, side == CIPHER_CLIENT ? CIPHER_SERVER : CIPHER_CLIENT, server_nonce, hello);
-    hmac_destroy(master);
+    keys->sending = open_way(&master, side, server_nonce, hello);
+    keys->receiving = open_way(&master, side == CIPHER_CLIENT ? CIPHER_SERVER : CIPHER_CLIENT, server_nonce, hello);
+    hmac_forget(&master);
     return keys;
 }
 
 static void close_way(cipher_way *way) {
     EVP_CIPHER_CTX_free(way->aes);
-    hmac_destroy(way->mac);
+    hmac_forget(&way->mac);
 }
 
 void cipher_destroy(cipher *keys) {
@@ -60,19 +61,40 @@ void cipher_destroy(cipher *keys) {
     }
 }
 
+void cipher_prefetch(const cipher *keys, int depth) {
+    if (depth == 0) {
+        memory_prefetch(&keys->sending, sizeof keys->sending);
+    } else {
+        memory_prefetch(keys->sending.aes, AES_CONTEXT_BYTES);
+    }
+}
+
+/* Counter mode from single blocks, since giving libcrypto's own a new counter costs more than a short message. */
 static void apply_keystream(const cipher_way *way, wire_channel channel, uint64_t counter, slice in, uint8_t *out) {
-    assert(in.size <= INT32_MAX);
-    uint8_t first_block[AES_BLOCK_BYTES] = {(uint8_t)channel};
-    bytes_write_big(first_block + BLOCK_COUNTER_AT, counter, CIPHER_COUNTER_BYTES);
-    int size = 0;
-    crypto_require(EVP_EncryptInit_ex2(way->aes, NULL, NULL, first_block, NULL) &&
-                   EVP_EncryptUpdate(way->aes, out, &size, in.data, (int)in.size));
+    uint32_t blocks[BLOCKS_AT_ONCE][AES_BLOCK_BYTES / sizeof(uint32_t)];
+    uint8_t *keystream = (uint8_t *)blocks;
+    for (size_t done = 0; done < in.size; done += sizeof blocks) {
+        const size_t size = in.size - done < sizeof blocks ? in.size - done : sizeof blocks;
+        const size_t count = (size + AES_BLOCK_BYTES - 1) / AES_BLOCK_BYTES;
+        for (size_t i = 0; i < count; i++) {
+            blocks[i][0] = htole32(channel);
+            blocks[i][1] = 0;
+            blocks[i][2] = htobe32((uint32_t)counter);
+            blocks[i][3] = htobe32((uint32_t)(done / AES_BLOCK_BYTES + i));
+        }
+        int made = 0;
+        crypto_require(EVP_EncryptUpdate(way->aes, keystream, &made, keystream, (int)(count * AES_BLOCK_BYTES)) &&
+                       (size_t)made >= size);
+        for (size_t i = 0; i < size; i++) {
+            out[done + i] = in.data[done + i] ^ keystream[i];
+        }
+    }
 }
 
 static void make_tag(const cipher_way *way, wire_channel channel, slice body, uint8_t *digest_out) {
     const uint8_t number = (uint8_t)channel;
     const slice parts[] = {{&number, 1}, body};
-    hmac_of(way->mac, parts, COUNT_OF(parts), digest_out);
+    hmac_of(&way->mac, parts, COUNT_OF(parts), digest_out);
 }
 
 bool cipher_seal(cipher *keys, wire_channel channel, slice message, buffer *out) {

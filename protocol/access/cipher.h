@@ -17,6 +17,8 @@ cipher *cipher_create(cipher_side side, const uint8_t secret[TOKEN_SECRET_BYTES]
                       const uint8_t server_nonce[WIRE_NONCE_BYTES], slice hello);
 void cipher_destroy(cipher *keys); /* Accepts NULL. */
 
+void cipher_prefetch(const cipher *keys, int depth); /* For a seal that is near: depth 0, and later 1. */
+
 /* Both replace what `out` holds. */
 
 /* False once the channel has carried 2^32 messages: the connection must end. */

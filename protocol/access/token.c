@@ -23,14 +23,14 @@ static slice text_slice(const char *text) {
     return (slice){(const uint8_t *)text, strlen(text)};
 }
 
-static void make_tag(EVP_MAC_CTX *mac, const uint8_t *secret, const token_voucher *voucher, uint8_t *digest_out) {
+static void make_tag(const hmac_key *mac, const uint8_t *secret, const token_voucher *voucher, uint8_t *digest_out) {
     const slice parts[] = {
         text_slice("tag"), {secret, TOKEN_SECRET_BYTES}, {voucher->bytes + AT_TYPE, voucher->size - AT_TYPE}};
     hmac_of(mac, parts, COUNT_OF(parts), digest_out);
 }
 
 /* The pad follows from the tag, and so from the secret: no two secrets share one, whatever ids an issuer chooses. */
-static void apply_pad(EVP_MAC_CTX *mac, const uint8_t *tag, const uint8_t *in, uint8_t *out) {
+static void apply_pad(const hmac_key *mac, const uint8_t *tag, const uint8_t *in, uint8_t *out) {
     const slice parts[] = {text_slice("seal"), {tag, TOKEN_TAG_BYTES}};
     uint8_t pad[HMAC_BYTES];
     hmac_of(mac, parts, COUNT_OF(parts), pad);
@@ -50,12 +50,12 @@ token token_seal(const char *key, const token_claim *claim) {
     bytes_write_big(bytes + AT_EXPIRY, (uint64_t)claim->expires_ms, 8);
     memcpy(bytes + AT_ACCOUNT, account.data, account.size);
 
-    EVP_MAC_CTX *mac = hmac_create(text_slice(key));
+    hmac_key mac = hmac_prepare(text_slice(key));
     uint8_t digest[HMAC_BYTES];
-    make_tag(mac, claim->secret, &made.voucher, digest);
+    make_tag(&mac, claim->secret, &made.voucher, digest);
     memcpy(bytes, digest, TOKEN_TAG_BYTES);
-    apply_pad(mac, digest, claim->secret, bytes + AT_SEALED);
-    hmac_destroy(mac);
+    apply_pad(&mac, digest, claim->secret, bytes + AT_SEALED);
+    hmac_forget(&mac);
     return made;
 }
 
@@ -64,10 +64,10 @@ bool token_unseal(const char *key, const token_voucher *voucher, token_claim *cl
     const uint8_t *bytes = voucher->bytes;
     token_claim claim = {0};
     uint8_t digest[HMAC_BYTES];
-    EVP_MAC_CTX *mac = hmac_create(text_slice(key));
-    apply_pad(mac, bytes, bytes + AT_SEALED, claim.secret);
-    make_tag(mac, claim.secret, voucher, digest);
-    hmac_destroy(mac);
+    hmac_key mac = hmac_prepare(text_slice(key));
+    apply_pad(&mac, bytes, bytes + AT_SEALED, claim.secret);
+    make_tag(&mac, claim.secret, voucher, digest);
+    hmac_forget(&mac);
 
     const slice account = {bytes + AT_ACCOUNT, voucher->size - AT_ACCOUNT};
     const uint64_t expires_ms = bytes_read_big(bytes + AT_EXPIRY, 8);

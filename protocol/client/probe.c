@@ -14,6 +14,10 @@ uint64_t probe_tile_bytes(const terrane_client *client) {
     return client->stats.ground_bytes + client->stats.cell_bytes + client->stats.far_bytes;
 }
 
+uint64_t probe_height_bytes(const terrane_client *client) {
+    return client->updates_with_height * SNAPSHOT_HEIGHT_BYTES;
+}
+
 link_traffic probe_traffic(const terrane_client *client) {
     return enet_link_traffic(&client->line.network);
 }

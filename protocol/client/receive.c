@@ -66,6 +66,7 @@ typedef struct {
 static void take_mover(void *context, terrane_column column, snapshot_mover mover) {
     const snapshot_context *from = context;
     from->client->stats.mover_updates++;
+    from->client->updates_with_height += snapshot_record_has_height(mover.record);
     mirror_apply_mover(&from->client->view, column, mover, from->tick);
 }
 

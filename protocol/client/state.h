@@ -52,6 +52,7 @@ struct terrane_client {
     bool missed_a_welcome; /* Which may have said that the requests' numbers no longer count. */
     terrane_position origin;
     terrane_client_stats stats;
+    uint64_t updates_with_height;
 };
 
 void client_follow_with_origin(terrane_client *client);

@@ -4,6 +4,7 @@
 #include <assert.h>
 
 #define STRIPS 32
+#define MAX_PREFETCHED 24
 #define STRIP_UNITS (TERRANE_CELL_UNITS / STRIPS)
 
 typedef struct {
@@ -81,4 +82,15 @@ void obstacles_find(const terrane_obstacles *obstacles, const block_search *sear
             add_blocks(item, corner, search, found);
         }
     }
+}
+
+void obstacles_prefetch(const terrane_obstacles *obstacles, int32_t x_units, int depth) {
+    if (depth == 0) {
+        memory_prefetch(obstacles, sizeof *obstacles);
+        return;
+    }
+    const int64_t reach = obstacles->reach + TERRANE_UNITS_PER_M;
+    const uint32_t first = obstacles->starts[integer_clamp((x_units - reach) / STRIP_UNITS, 0, STRIPS)];
+    const uint32_t end = obstacles->starts[integer_clamp((x_units + reach) / STRIP_UNITS + 1, 0, STRIPS)];
+    memory_prefetch(&obstacles->items[first], (size_t)integer_min(end - first, MAX_PREFETCHED) * sizeof(obstacle));
 }

@@ -71,6 +71,12 @@ void *id_map_get(const id_map *map, uint64_t key) {
     return map->count == 0 ? NULL : find_slot(map, key)->value;
 }
 
+void id_map_prefetch(const id_map *map, uint64_t key) {
+    if (map->count > 0) {
+        __builtin_prefetch(&map->slots[home_of(map, key)]);
+    }
+}
+
 void id_map_put(id_map *map, uint64_t key, void *value) {
     assert(value != NULL);
     if (map->count >= map->capacity / 4 * 3) {

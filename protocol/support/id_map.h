@@ -16,6 +16,7 @@ typedef struct {
 } id_map;
 
 void *id_map_get(const id_map *map, uint64_t key);       /* NULL if absent. */
+void id_map_prefetch(const id_map *map, uint64_t key);   /* For a get, a little later. */
 void id_map_put(id_map *map, uint64_t key, void *value); /* Replaces. `value` is not NULL. */
 void *id_map_remove(id_map *map, uint64_t key);          /* Returns what was there. */
 void id_map_free(id_map *map);                           /* Leaves it empty; the values are the caller's. */

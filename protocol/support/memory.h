@@ -12,6 +12,16 @@ __attribute__((returns_nonnull)) void *memory_resize(void *block, size_t count, 
 __attribute__((returns_nonnull)) void *memory_copy(const void *data, size_t size);
 __attribute__((returns_nonnull)) char *memory_copy_text(const char *text);
 
+#define CACHE_LINE_BYTES 64
+
+/* Starts to fetch what will soon be read. Any address will do. */
+static inline void memory_prefetch(const void *data, size_t size) {
+    for (size_t at = 0; at < size; at += CACHE_LINE_BYTES) {
+        __builtin_prefetch((const char *)data + at);
+    }
+    __builtin_prefetch((const char *)data + size - 1);
+}
+
 /* A growable array of `type`. All zero is empty. The macros evaluate `array` more than once. */
 #define ARRAY(type)                                                                                                    \
     struct {                                                                                                           \
@@ -25,6 +35,9 @@ __attribute__((returns_nonnull)) void *array_grow(void *items, size_t count, siz
 #define array_push(array, ...)                                                                                         \
     ((array)->items = array_grow((array)->items, (array)->count, &(array)->capacity, sizeof(*(array)->items)),         \
      (array)->items[(array)->count] = (__VA_ARGS__), (void)(array)->count++)
+
+#define array_reserve(array, room) \
+    ((void)((array)->items = array_grow((array)->items, room, &(array)->capacity, sizeof(*(array)->items))))
 
 /* The last item takes the removed one's place. */
 #define array_swap_remove(array, index)                                                                                \

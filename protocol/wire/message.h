@@ -17,6 +17,7 @@ typedef enum {
 #define WIRE_MTU_BYTES 1172                        /* For ENet: 1,200 with the IP and UDP headers. */
 #define WIRE_MAX_CLIENT_BYTES 1100                 /* So that a client's message is never fragmented. */
 #define WIRE_MAX_SNAPSHOT_BYTES 1100               /* Likewise. */
+#define WIRE_MAX_BUNDLE_BYTES 1100                 /* Likewise: control messages that share a packet. */
 #define WIRE_MAX_SERVER_BYTES (1024 * 1024)        /* Only a welcome can come near it. */
 #define WIRE_MAX_CHUNK_BYTES (64 * 1024)           /* A cell message's objects, decompressed. */
 #define WIRE_MAX_OBJECT_BYTES (32 * 1024)          /* One object, encoded. */

@@ -1,6 +1,7 @@
 #include "wire/snapshot.h"
 
 #include <assert.h>
+#include <endian.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,7 +16,7 @@ enum {
     Y_SHIFT = 35,
     OFFSET_BITS = 14,
     YAW_BITS = 6,
-    Y_BITS = 24,
+    Y_BITS = 8 * SNAPSHOT_HEIGHT_BYTES,
 };
 
 #define STEP_UNITS (TERRANE_UNITS_PER_M / 128)
@@ -33,6 +34,10 @@ static uint64_t low_bits(uint64_t value, unsigned count) {
 
 static unsigned record_bits(snapshot_record record) {
     return record & OFF_GROUND ? Y_SHIFT + Y_BITS : Y_SHIFT;
+}
+
+bool snapshot_record_has_height(snapshot_record record) {
+    return record & OFF_GROUND;
 }
 
 snapshot_record snapshot_record_encode(terrane_body body, bool on_ground) {
@@ -83,17 +88,13 @@ static size_t mask_size(uint16_t highest_slot) {
     return (size_t)highest_slot / SLOTS_PER_MASK_BYTE + 1;
 }
 
-static size_t count_fitting(const snapshot_mover *movers, size_t count, size_t room, size_t *size_out) {
-    size_t fitting = 0, bits = 0;
-    for (; fitting < count; fitting++) {
-        assert(movers[fitting].slot < WIRE_MAX_SLOTS);
-        assert(fitting == 0 || movers[fitting - 1].slot < movers[fitting].slot);
+static size_t count_fitting(const snapshot_mover *movers, size_t count, size_t room) {
+    size_t fitting = 0;
+    for (size_t bits = 0; fitting < count; fitting++) {
         bits += record_bits(movers[fitting].record);
-        const size_t size = 1 + mask_size(movers[fitting].slot) + (bits + 7) / 8;
-        if (size > room) {
+        if (1 + mask_size(movers[fitting].slot) + (bits + 7) / 8 > room) {
             break;
         }
-        *size_out = size;
     }
     return fitting;
 }
@@ -103,49 +104,66 @@ static uint8_t *write_mask(uint8_t *out, const snapshot_mover *movers, size_t co
     memset(out, MASK_MORE, size - 1);
     out[size - 1] = 0;
     for (size_t i = 0; i < count; i++) {
+        assert(i == 0 || movers[i - 1].slot < movers[i].slot);
         out[movers[i].slot / SLOTS_PER_MASK_BYTE] |= (uint8_t)(1u << movers[i].slot % SLOTS_PER_MASK_BYTE);
     }
     return out + size;
 }
 
 typedef struct {
-    uint8_t *out;
+    uint8_t *out; /* With room for a whole word, which each write stores. */
     uint64_t bits;
     unsigned count; /* Below 8 between calls. */
 } bit_writer;
 
 static void write_bits(bit_writer *writer, uint64_t bits, unsigned count) {
     writer->bits |= bits << writer->count;
-    for (writer->count += count; writer->count >= 8; writer->count -= 8) {
-        *writer->out++ = (uint8_t)writer->bits;
-        writer->bits >>= 8;
-    }
+    writer->count += count;
+    const uint64_t word = htole64(writer->bits);
+    memcpy(writer->out, &word, sizeof word);
+    writer->out += writer->count / 8;
+    writer->bits >>= writer->count / 8 * 8;
+    writer->count %= 8;
 }
 
-static void write_records(uint8_t *out, const snapshot_mover *movers, size_t count) {
-    bit_writer writer = {.out = out};
+void snapshot_pack(buffer *out, const snapshot_mover *movers, size_t count) {
+    assert(movers[count - 1].slot < WIRE_MAX_SLOTS);
+    uint8_t *start = buffer_extend(out, mask_size(movers[count - 1].slot) + (count + 1) * sizeof(uint64_t));
+    bit_writer writer = {.out = write_mask(start, movers, count)};
     for (size_t i = 0; i < count; i++) {
         write_bits(&writer, low_bits(movers[i].record, Y_SHIFT), Y_SHIFT);
         if (movers[i].record & OFF_GROUND) {
             write_bits(&writer, movers[i].record >> Y_SHIFT, Y_BITS);
         }
     }
-    write_bits(&writer, 0, 7); /* Pushes out a last partial byte. */
+    out->size = (size_t)(writer.out - out->data) + (writer.count > 0);
+}
+
+/* False for a column that cannot be named. */
+static bool begin_cell(snapshot_writer *writer, terrane_column column) {
+    const int32_t east = column.x - writer->centre.x, south = column.z - writer->centre.z;
+    if (abs(east) > COLUMN_REACH || abs(south) > COLUMN_REACH) {
+        return false;
+    }
+    *buffer_extend(writer->out, 1) = (uint8_t)((east + COLUMN_BIAS) | (south + COLUMN_BIAS) << 4);
+    return true;
 }
 
 size_t snapshot_add_cell(snapshot_writer *writer, terrane_column column, const snapshot_mover *movers, size_t count) {
-    const int32_t east = column.x - writer->centre.x, south = column.z - writer->centre.z;
-    if (abs(east) > COLUMN_REACH || abs(south) > COLUMN_REACH) {
+    const size_t fitting = count_fitting(movers, count, writer->limit - writer->out->size);
+    if (fitting == 0 || !begin_cell(writer, column)) {
         return 0;
     }
-    size_t size = 0;
-    const size_t fitting = count_fitting(movers, count, writer->limit - writer->out->size, &size);
-    if (fitting > 0) {
-        uint8_t *out = buffer_extend(writer->out, size);
-        out[0] = (uint8_t)((east + COLUMN_BIAS) | (south + COLUMN_BIAS) << 4);
-        write_records(write_mask(out + 1, movers, fitting), movers, fitting);
-    }
+    snapshot_pack(writer->out, movers, fitting);
     return fitting;
+}
+
+bool snapshot_add_packed(snapshot_writer *writer, terrane_column column, slice packed) {
+    if (writer->out->size + 1 + packed.size > writer->limit || !begin_cell(writer, column)) {
+        return false;
+    }
+    buffer_append(writer->out, packed.data, packed.size);
+    return true;
 }
 
 void snapshot_finish(snapshot_writer *writer) {
@@ -163,10 +181,12 @@ static bool read_bits(bit_reader *reader, unsigned count, uint64_t *bits_out) {
         return false;
     }
     uint64_t bits = 0;
-    for (size_t i = first; i < end; i++) {
-        bits |= (uint64_t)reader->data.data[i] << 8 * (i - first);
+    if (first + sizeof bits <= reader->data.size) {
+        memcpy(&bits, reader->data.data + first, sizeof bits); /* One load, which the other size is not. */
+    } else {
+        memcpy(&bits, reader->data.data + first, end - first);
     }
-    *bits_out = low_bits(bits >> reader->at_bit % 8, count);
+    *bits_out = low_bits(le64toh(bits) >> reader->at_bit % 8, count);
     reader->at_bit += count;
     return true;
 }

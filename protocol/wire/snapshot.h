@@ -8,6 +8,8 @@
 typedef uint64_t snapshot_record;
 
 snapshot_record snapshot_record_encode(terrane_body body, bool on_ground);
+bool snapshot_record_has_height(snapshot_record record);
+#define SNAPSHOT_HEIGHT_BYTES 3 /* What that adds to it. */
 
 /* `ground` is the column's, or NULL. `last_y_units` is where the mover was last known to be: a record holds only the
  * low bits of a height, or none. */
@@ -17,7 +19,10 @@ terrane_body snapshot_record_decode(snapshot_record record, terrane_column colum
 typedef struct {
     snapshot_record record;
     uint16_t slot; /* Below WIRE_MAX_SLOTS. */
+    uint8_t tag;   /* The caller's. It is not sent. */
 } snapshot_mover;
+
+#define SNAPSHOT_MAX_MOVERS (WIRE_MAX_SNAPSHOT_BYTES / 4) /* More than ever fit. */
 
 typedef struct {
     buffer *out;
@@ -31,6 +36,11 @@ snapshot_writer snapshot_begin(buffer *out, const wire_own_state *state);
 /* `movers` are by rising slot. Returns how many of them, from the first, had room: none in a column that is more than
  * 7 from the player's. A column may be added more than once. */
 size_t snapshot_add_cell(snapshot_writer *writer, terrane_column column, const snapshot_mover *movers, size_t count);
+
+/* The same in two steps, for what many viewers are sent. Adding is all or nothing. `count` is above 0. */
+void snapshot_pack(buffer *out, const snapshot_mover *movers, size_t count);
+bool snapshot_add_packed(snapshot_writer *writer, terrane_column column, slice packed);
+
 void snapshot_finish(snapshot_writer *writer);
 
 typedef void snapshot_visitor(void *context, terrane_column column, snapshot_mover mover);

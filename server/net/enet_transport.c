@@ -8,6 +8,7 @@
 #include <time.h>
 
 #include "access/cipher.h"
+#include "datagram_batch.h"
 #include "log.h"
 #include "support/memory.h"
 
@@ -39,7 +40,9 @@ typedef struct {
 struct enet_transport {
     ENetHost *host;
     connection *connections;
+    datagram_batch *batch;
     ENetPacket *received;
+    bool has_waiting; /* Some lane may have packets that ENet has not been handed. */
     uint32_t max_per_address, timeout_ms;
     bool was_dialled; /* Since half-open connections were last given their timeout. */
 };
@@ -79,11 +82,14 @@ static void hand_over(enet_transport *udp, size_t peer) {
         while (queue->first && queue->handed < MAX_HANDED_PACKETS) {
             hand_to_enet(&udp->host->peers[peer], channel, take_waiting(queue));
         }
+        udp->has_waiting |= queue->first != NULL;
     }
 }
 
 static void hand_over_all(enet_transport *udp) {
-    for (size_t peer = 0; peer < udp->host->peerCount; peer++) {
+    const size_t count = udp->has_waiting ? udp->host->peerCount : 0;
+    udp->has_waiting = false;
+    for (size_t peer = 0; peer < count; peer++) {
         hand_over(udp, peer);
     }
 }
@@ -273,6 +279,7 @@ enet_transport *enet_transport_open(const enet_transport_def *def, problem *why)
     enet_transport *udp = memory_zeroed(1, sizeof(*udp));
     *udp = (enet_transport){.host = opened, .max_per_address = def->max_per_address, .timeout_ms = def->timeout_ms};
     opened->peers[0].data = udp; /* An intercept is given no context, and ENet never touches this. */
+    udp->batch = datagram_batch_create(opened);
     udp->connections = memory_zeroed(opened->peerCount, sizeof(connection));
     return udp;
 }
@@ -281,6 +288,7 @@ void enet_transport_close(enet_transport *udp) {
     if (!udp) {
         return;
     }
+    datagram_batch_send(udp->batch);
     enet_host_flush(udp->host);
     for (size_t i = 0; i < slot_count(udp->host); i++) {
         end_connection(&udp->connections[i]);
@@ -292,6 +300,7 @@ void enet_transport_close(enet_transport *udp) {
     enet_packet_destroy(udp->received);
     enet_host_destroy(udp->host);
     enet_deinitialize();
+    datagram_batch_destroy(udp->batch);
     free(udp->connections);
     free(udp);
 }
@@ -310,14 +319,25 @@ static void accept_peer(ENetPeer *peer, uint32_t timeout_ms) {
     set_timeout(peer, timeout_ms);
 }
 
-/* Servicing walks every slot, so queued events are taken first. */
-static bool next_event(ENetHost *host, ENetEvent *event_out) {
+/* Servicing walks every slot, so queued events are taken first, and it is not done again to find the socket empty. */
+static bool next_event(enet_transport *udp, ENetEvent *event_out) {
+    ENetHost *host = udp->host;
     if (enet_host_check_events(host, event_out) > 0) {
         return true;
     }
+    if (datagram_batch_take_drained(udp->batch)) {
+        return false;
+    }
     host->recalculateBandwidthLimits = 0; /* It would send every client a command after each connect and disconnect. */
     hide_free_slots(host);
-    return enet_host_service(host, event_out, 0) > 0;
+    datagram_batch_enter(udp->batch);
+    const bool found = enet_host_service(host, event_out, 0) > 0;
+    datagram_batch_leave();
+    datagram_batch_send(udp->batch);
+    if (!found) {
+        datagram_batch_take_drained(udp->batch);
+    }
+    return found;
 }
 
 static bool udp_receive(void *context, transport_event *event_out) {
@@ -327,7 +347,7 @@ static bool udp_receive(void *context, transport_event *event_out) {
         udp->received = NULL;
         shorten_half_open(udp);
         ENetEvent event;
-        if (!next_event(udp->host, &event)) {
+        if (!next_event(udp, &event)) {
             hand_over_all(udp); /* Into the room that acknowledgements have made. */
             return false;
         }
@@ -382,9 +402,40 @@ static void udp_send(void *context, transport_peer peer, uint8_t channel, slice 
     hand_over(udp, peer);
 }
 
+static void flush_into_batch(enet_transport *udp) {
+    datagram_batch_enter(udp->batch);
+    enet_host_flush(udp->host);
+    datagram_batch_leave();
+}
+
 static void udp_flush(void *context) {
     enet_transport *udp = context;
-    enet_host_flush(udp->host);
+    flush_into_batch(udp);
+    datagram_batch_send(udp->batch);
+}
+
+/* ENet flushes only whole hosts, and walks all of one's slots again for each datagram of its busiest client. So it is
+ * shown a host with one slot. */
+static void udp_flush_peer(void *context, transport_peer peer) {
+    enet_transport *udp = context;
+    ENetHost *host = udp->host;
+    ENetPeer *const all = host->peers;
+    const size_t count = host->peerCount;
+    host->peers = &all[peer];
+    host->peerCount = 1;
+    flush_into_batch(udp);
+    host->peers = all;
+    host->peerCount = count;
+}
+
+static void udp_prefetch(void *context, transport_peer peer, int depth) {
+    const enet_transport *udp = context;
+    if (depth == 0) {
+        memory_prefetch(&udp->host->peers[peer], sizeof(ENetPeer));
+        memory_prefetch(&udp->connections[peer], sizeof(connection));
+    } else {
+        memory_prefetch(udp->host->peers[peer].channels, WIRE_CHANNELS * sizeof(ENetChannel));
+    }
 }
 
 static size_t udp_unacknowledged(void *context, transport_peer peer, uint8_t channel) {
@@ -409,6 +460,8 @@ transport enet_transport_interface(enet_transport *udp) {
                        .receive = udp_receive,
                        .send = udp_send,
                        .flush = udp_flush,
+                       .flush_peer = udp_flush_peer,
+                       .prefetch = udp_prefetch,
                        .unacknowledged = udp_unacknowledged,
                        .round_trip_ms = udp_round_trip_ms,
                        .close = udp_close};

@@ -23,16 +23,17 @@ struct session {
     session_host *host;
     transport_peer peer;
     session_stage stage;
-    wire_hello hello;
-    token_claim claim; /* From its hello. */
     cipher *keys;      /* From the challenge on. A guest has none. */
     bool is_deaf;      /* It could not read a refusal. */
     player *who;       /* From when it is let in until the world or the client ends the login. */
     viewer *sight;     /* From when it is let in. */
     uint32_t silent_ticks, packet_allowance, ticks_to_ticket;
     uint64_t reliable_bytes; /* Sent so far, as sealed. */
+    buffer bundle;           /* Control messages that wait to share one packet. */
     terrane_reason ending;
     char *ending_text;
+    wire_hello hello; /* From here on it is seldom read. */
+    token_claim claim;
 };
 
 session *session_open(session_host *host, transport_peer peer) {
@@ -70,16 +71,20 @@ static void transmit(session *client, wire_channel channel, slice packet) {
     host->def.packets.send(host->def.packets.context, client->peer, (uint8_t)channel, packet);
 }
 
-static size_t unacknowledged(void *context) {
-    const session *client = context;
+static size_t bytes_in_transport(const session *client) {
     const transport *packets = &client->host->def.packets;
     return packets->unacknowledged(packets->context, client->peer, WIRE_CONTROL) +
            packets->unacknowledged(packets->context, client->peer, WIRE_TERRAIN);
 }
 
+static size_t unacknowledged(void *context) {
+    const session *client = context;
+    return bytes_in_transport(client) + client->bundle.size;
+}
+
 static uint64_t acknowledged(void *context) {
     const session *client = context;
-    return client->reliable_bytes - unacknowledged(context);
+    return client->reliable_bytes - bytes_in_transport(client);
 }
 
 static uint32_t round_trip_ms(void *context) {
@@ -88,13 +93,51 @@ static uint32_t round_trip_ms(void *context) {
     return packets->round_trip_ms(packets->context, client->peer);
 }
 
-static void send_bounded(void *context, wire_channel channel, slice packet) {
-    session *client = context;
-    if (channel != WIRE_MOVEMENT && unacknowledged(client) + packet.size > NET_MAX_QUEUED_BYTES) {
+static void send_bounded(session *client, wire_channel channel, slice packet) {
+    if (channel != WIRE_MOVEMENT && bytes_in_transport(client) + packet.size > NET_MAX_QUEUED_BYTES) {
         session_end(client, TERRANE_REASON_SLOW, "too much is waiting for this client to acknowledge it");
     }
     if (!session_is_over(client)) {
         transmit(client, channel, packet);
+    }
+}
+
+static void send_bundle(session *client) {
+    if (client->bundle.size > 0) {
+        send_bounded(client, WIRE_CONTROL, buffer_slice(&client->bundle));
+        client->bundle.size = 0;
+    }
+}
+
+/* A packet costs far more than a short message: its seal, its header, its acknowledgement and three allocations. */
+static void send_message(void *context, wire_channel channel, slice message) {
+    session *client = context;
+    if (channel == WIRE_CONTROL && client->bundle.size + message.size > WIRE_MAX_BUNDLE_BYTES) {
+        send_bundle(client);
+    }
+    if (channel == WIRE_CONTROL && message.size <= WIRE_MAX_BUNDLE_BYTES) {
+        buffer_append(&client->bundle, message.data, message.size);
+    } else {
+        send_bounded(client, channel, message);
+    }
+}
+
+/* While its packets are still in the processor's cache. */
+static void flush(void *context) {
+    session *client = context;
+    send_bundle(client);
+    client->host->def.packets.flush_peer(client->host->def.packets.context, client->peer);
+}
+
+static void prefetch(void *context, int depth) {
+    const session *client = context;
+    if (depth == 0) {
+        memory_prefetch(client, offsetof(session, hello));
+        return;
+    }
+    client->host->def.packets.prefetch(client->host->def.packets.context, client->peer, depth - 1);
+    if (client->keys) {
+        cipher_prefetch(client->keys, depth - 1);
     }
 }
 
@@ -103,7 +146,8 @@ static void send_ticket(session *client) {
     const token ticket = gate_issue_ticket(&host->door, &client->claim);
     host->packet.size = 0;
     wire_encode_ticket(&host->packet, &ticket);
-    send_bounded(client, WIRE_CONTROL, buffer_slice(&host->packet));
+    send_message(client, WIRE_CONTROL, buffer_slice(&host->packet));
+    send_bundle(client);
     client->ticks_to_ticket = GATE_TICKET_RENEWAL_TICKS;
 }
 
@@ -135,7 +179,8 @@ static void replied(void *context, uint32_t request, bool ok, terrane_value resu
     buffer *packet = &client->host->packet;
     packet->size = 0;
     wire_encode_reply(packet, &(wire_reply){.request = request, .ok = ok, .result = result});
-    send_bounded(client, WIRE_CONTROL, buffer_slice(packet));
+    send_message(client, WIRE_CONTROL, buffer_slice(packet));
+    flush(client);
 }
 
 static void ended(void *context, player_ending ending, const char *reason) {
@@ -158,7 +203,9 @@ static void let_in(session *client) {
                       .without_terrain = client->hello.without_terrain,
                       .caches = client->hello.caches,
                       .out = {.context = client,
-                              .send = send_bounded,
+                              .send = send_message,
+                              .flush = flush,
+                              .prefetch = prefetch,
                               .unacknowledged = unacknowledged,
                               .acknowledged = acknowledged,
                               .round_trip_ms = round_trip_ms}};
@@ -314,6 +361,7 @@ void session_receive(session *client, uint8_t channel, slice packet) {
 }
 
 void session_finish_tick(session *client) {
+    send_bundle(client);
     if (client->stage == STAGE_JOINED) {
         client->stage = STAGE_PLAYING;
     }
@@ -364,6 +412,7 @@ void session_close(session *client, bool connected) {
         refuse(client);
     }
     cipher_destroy(client->keys);
+    buffer_free(&client->bundle);
     free(client->ending_text);
     free(client);
 }

@@ -30,6 +30,8 @@ typedef struct {
     bool (*receive)(void *context, transport_event *event_out); /* False once there is no more for now. */
     void (*send)(void *context, transport_peer peer, uint8_t channel, slice data); /* Copies the data. */
     void (*flush)(void *context);                                                  /* Sends what is queued now. */
+    void (*flush_peer)(void *context, transport_peer peer); /* For one. It may wait for the next flush or receive. */
+    void (*prefetch)(void *context, transport_peer peer, int depth); /* For a send that is near: 0, and later 1. */
 
     /* The bytes sent on a reliable channel that the client has not acknowledged. */
     size_t (*unacknowledged)(void *context, transport_peer peer, uint8_t channel);

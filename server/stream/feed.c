@@ -81,7 +81,9 @@ void feed_release(feed_set *feeds, feed *shared) {
     packet_list_free(&shared->chunks);
     array_free(&shared->audience);
     array_free(&shared->slots);
-    array_free(&shared->samples);
+    free(shared->samples.movers);
+    free(shared->samples.spots);
+    buffer_free(&shared->samples.packed);
     free(shared);
 }
 

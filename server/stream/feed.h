@@ -49,20 +49,28 @@ typedef struct {
 
 #define MOVER_STEPS_PER_M 16
 #define UNITS_PER_MOVER_STEP ((int32_t)(TERRANE_UNITS_PER_M / MOVER_STEPS_PER_M))
+#define MOVER_STEPS_PER_CELL (TERRANE_CELL_M * MOVER_STEPS_PER_M)
 
-typedef enum { BAND_NEAR, BAND_MIDDLE, BAND_FAR, BAND_COUNT } distance_band;
-
-/* A mover as snapshots need it. Every viewer reads every one in its cells on every tick, so it is small. */
 typedef struct {
-    snapshot_record record;
-    uint16_t slot;
-    int16_t x, z;      /* In mover steps from its cell's corner. */
-    uint8_t due_bands; /* One bit for each band in which this tick is its turn. */
-} mover_sample;
+    int16_t x, z; /* In mover steps from a cell's corner. */
+} mover_spot;
+
+enum { BAND_NEAR, BAND_MIDDLE, BAND_FAR, BAND_ALL = 7 }; /* Three bits, and their mask. */
+#define MIDDLE_BAND_TICKS 4
+#define FAR_BAND_TICKS 10
+
+/* A cell's movers in this tick, by rising slot. Every viewer in a crowd measures all the spots, so they lie apart. */
+typedef struct {
+    uint8_t due_for_some, due_for_all; /* The bands in which this tick is the turn of some, and of all. */
+    uint16_t count, capacity;
+    snapshot_mover *movers; /* Each is tagged with the bands in which it is due. */
+    mover_spot *spots;
+    buffer packed; /* All of them, once a viewer has needed that. */
+} mover_samples;
 
 typedef struct feed {
     terrane_tile tile;
-    ARRAY(mover_sample) samples; /* Of a cell's movers in this tick, by rising slot. */
+    mover_samples samples;
     uint32_t holders;
     feed_state state;
     buffer ground;                         /* The message. Empty until it is ready, and at level 0 after a change. */

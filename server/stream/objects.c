@@ -4,6 +4,8 @@
 
 #include <assert.h>
 
+#define CHANGES_AHEAD ((size_t)4) /* About as many as are dealt with while memory answers once. */
+
 static wire_object describe(const stream *s, const object *thing, uint32_t secrets, wire_prop *props_out) {
     wire_object described = catalog_describe(&s->known, thing, secrets, props_out);
     described.tick = s->clock.tick;
@@ -174,9 +176,11 @@ static void tell_owner(stream *s, const world_change *change) {
 }
 
 static void send_change(stream *s, const world_change *change) {
+    const bool goes_on = movers_follow_step(s, change), stays = world_change_stays(change);
+    if (goes_on && !change->props_set) {
+        return;
+    }
     feed *to = change->is_in_cell ? feed_of_column(&s->feeds, change->to) : NULL;
-    const bool stays =
-        change->was_in_cell && change->is_in_cell && change->from.x == change->to.x && change->from.z == change->to.z;
     feed *from = change->was_in_cell && !stays ? feed_of_column(&s->feeds, change->from) : NULL;
     if (from) {
         packet_list_free(&from->chunks);
@@ -185,12 +189,14 @@ static void send_change(stream *s, const world_change *change) {
     if (change->placed || change->props_set) {
         tell_owner(s, change);
     }
-    const bool movement_is_news = movers_follow(s, change, to && to->audience.count > 0 ? to : NULL);
+    if (!goes_on) {
+        movers_follow_jump(s, change, to && to->audience.count > 0 ? to : NULL);
+    }
     if (!to) {
         return;
     }
     packet_list_free(&to->chunks);
-    const bool news_to_all = !stays || change->placed || movement_is_news ||
+    const bool news_to_all = !stays || change->placed || (change->stepped && !goes_on) ||
                              (change->props_set & catalog_open_props(&s->known, change->thing));
     if (news_to_all || change->props_set) {
         tell_audience(s, to, change->thing, news_to_all, change->props_set);
@@ -201,6 +207,9 @@ void objects_send_changes(stream *s) {
     size_t count = 0;
     const world_change *changes = world_changes(s->def.w, &count);
     for (size_t i = 0; i < count; i++) {
+        for (int depth = 0; depth < MOVER_DEPTHS && i + MOVER_DEPTHS * CHANGES_AHEAD < count; depth++) {
+            movers_prefetch(s, changes[i + (size_t)(MOVER_DEPTHS - depth) * CHANGES_AHEAD].thing, depth);
+        }
         send_change(s, &changes[i]);
     }
 }

@@ -32,7 +32,11 @@ void stream_destroy(stream *s) {
     array_free(&s->stirring);
     buffer_free(&s->packet);
     buffer_free(&s->shared_packet);
+    for (size_t i = 0; i < ALL_MOVERS_DATAGRAMS; i++) {
+        buffer_free(&s->snapshots[i]);
+    }
     array_free(&s->distances);
+    array_free(&s->candidates);
     array_free(&s->ranked);
     free(s);
 }
@@ -216,6 +220,26 @@ static void sort_viewers(stream *s) {
     }
 }
 
+/* Each depth reads only what the one before has fetched. */
+#define VIEWER_DEPTHS 4
+static void prefetch_viewer(const stream *s, const viewer *v, int depth) {
+    if (depth == 0) {
+        memory_prefetch(v, sizeof *v);
+    } else if (v->who) {
+        player_prefetch(v->who, depth - 1);
+        v->def.out.prefetch(v->def.out.context, depth - 1);
+    }
+    if (depth == 1) {
+        memory_prefetch(v->cells.items, v->cells.count * sizeof(feed *));
+        id_map_prefetch(&s->movers, v->id);
+    } else if (depth == 2) {
+        __builtin_prefetch(id_map_get(&s->movers, v->id));
+        for (size_t i = 0; i < v->cells.count; i++) {
+            memory_prefetch(v->cells.items[i], offsetof(feed, holders));
+        }
+    }
+}
+
 /* Changes go before new subscriptions: a cell that is sent now already shows them. */
 void stream_send_tick(stream *s) {
     follow_clock(s);
@@ -228,6 +252,9 @@ void stream_send_tick(stream *s) {
         sort_viewers(s);
     }
     for (size_t i = 0; i < s->viewers.count; i++) {
+        for (int depth = 0; depth < VIEWER_DEPTHS && i + VIEWER_DEPTHS < s->viewers.count; depth++) {
+            prefetch_viewer(s, s->viewers.items[i + VIEWER_DEPTHS - (size_t)depth], depth);
+        }
         viewer *v = s->viewers.items[i];
         if (!v->who) {
             continue;
@@ -240,6 +267,7 @@ void stream_send_tick(stream *s) {
         subscriptions_update(s, v);
         snapshots_send(s, v);
         delivery_send(s, v);
+        v->def.out.flush(v->def.out.context);
     }
     feed_start_jobs(&s->feeds);
 

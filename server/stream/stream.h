@@ -25,10 +25,12 @@ bool stream_is_idle(const stream *s); /* No worker is making a tile for it. */
 
 void stream_send_tick(stream *s); /* Between world_begin_tick and world_end_tick. */
 
-/* Where one viewer's messages go. Neither call may remove a viewer. */
+/* Where one viewer's messages go. No call may remove a viewer. */
 typedef struct {
     void *context;
     void (*send)(void *context, wire_channel channel, slice packet);
+    void (*flush)(void *context);            /* All but the tick's events have been sent. */
+    void (*prefetch)(void *context, int depth); /* For a send that is near, as object_prefetch: 0 to 2. */
     size_t (*unacknowledged)(void *context); /* Bytes, on the reliable channels together. */
     uint64_t (*acknowledged)(void *context); /* Likewise, since it connected. */
     uint32_t (*round_trip_ms)(void *context);

@@ -7,6 +7,9 @@
 #include "stream.h"
 #include "window.h"
 
+/* Without bands, what is in view may take this many datagrams before it counts as a crowd. */
+#define ALL_MOVERS_DATAGRAMS 2
+
 /* One viewer's hold on one tile. */
 typedef struct subscription {
     viewer *owner;
@@ -50,9 +53,10 @@ struct viewer {
     bool unsent_is_sorted, tiles_waited;
     window pace;
     uint64_t ground_changes_told; /* The stream's count at the last that it was sent. */
-    ARRAY(const feed *) cells;    /* Those whose movers it is sent. */
+    ARRAY(feed *) cells;    /* Those whose movers it is sent. */
     size_t next_turn;             /* Where the movers that did not all fit go on taking turns. */
     bool turns_are_stuck;
+    uint32_t crowd_limit; /* The squared distance of the last that was always sent, when it last saw a crowd. */
 };
 
 /* An object in a cell with an audience, from its first step until it has been still for a while. */
@@ -60,8 +64,11 @@ typedef struct mover {
     const object *thing;
     terrane_id id;
     feed *cell;
+    uint64_t rest_tick;     /* Unless it steps again. */
+    snapshot_record record; /* Of its last step, as is the spot. */
+    mover_spot spot;
     uint16_t slot;
-    uint64_t stepped_tick;
+    bool is_pausing;
 } mover;
 
 struct stream {
@@ -76,9 +83,9 @@ struct stream {
     uint64_t ground_changes; /* So far. */
 
     /* Scratch */
-    buffer packet, shared_packet;
-    snapshot_mover chosen[WIRE_MAX_SLOTS];
-    ARRAY(uint32_t) distances, ranked;
+    buffer packet, shared_packet, snapshots[ALL_MOVERS_DATAGRAMS];
+    snapshot_mover chosen[SNAPSHOT_MAX_MOVERS + 1];
+    ARRAY(uint32_t) distances, candidates, ranked;
 };
 
 static inline void viewer_send(const viewer *v, wire_channel channel, const buffer *packet) {
@@ -117,7 +124,10 @@ void objects_send_rest(stream *s, feed *cell, const object *thing);
 void objects_forget_secrets(subscription *seat);
 
 /* movers.c: slots, and each tick's records. */
-bool movers_follow(stream *s, const world_change *change, feed *cell); /* Whether the audience must be told. */
+bool movers_follow_step(stream *s, const world_change *change); /* False unless it goes on under the slot that it has. */
+void movers_follow_jump(stream *s, const world_change *change, feed *cell); /* Otherwise. `cell` may be NULL. */
+#define MOVER_DEPTHS 3
+void movers_prefetch(const stream *s, const object *thing, int depth); /* For following it, as object_prefetch. */
 void movers_sample(stream *s);
 void movers_forget_cell(stream *s, feed *cell);
 

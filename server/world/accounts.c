@@ -130,6 +130,9 @@ static const command leave_command = {.run = run_leave, .ran = try_without_rules
 void player_leave(player *who) {
     areas_exit_all(who);
     accounts_queue(who, &leave_command);
+    if (who->joined) {
+        who->thing->moving->login = NULL;
+    }
     who->of->login = NULL;
     who->of = NULL;
     player_release(who);
@@ -212,6 +215,7 @@ static void join_done(command *self, const char *refusal) {
         return;
     }
     self->who->joined = true;
+    self->who->thing->moving->login = self->who;
     self->who->listener.joined(self->who->listener.context, self->who->resumed);
 }
 
@@ -222,6 +226,7 @@ player *player_join(world *w, const char *name, uint32_t instance, player_listen
         accounts_end_login(of->login, PLAYER_REPLACED, "this account has logged in somewhere else");
     }
     player *who = memory_zeroed(1, sizeof *who);
+    who->w = w;
     who->of = of;
     memcpy(who->name, name, strlen(name) + 1);
     who->instance = instance;

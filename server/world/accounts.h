@@ -14,8 +14,23 @@ typedef struct {
     terrane_input input;
 } queued_input;
 
+/* What each tick reads comes first. */
 struct player {
-    account *of; /* NULL once the login has ended. */
+    world *w;
+    account *of;   /* NULL once the login has ended. */
+    object *thing; /* From its join. */
+    bool resumed, joined;
+
+    bool has_own_speed, ghost; /* From an operator. */
+    int32_t speed_units;
+    uint32_t first_input, input_count;
+    uint32_t last_queued, last_applied;
+    uint32_t steps_allowed;
+    uint32_t ticks_behind; /* Ticks less inputs, since its body last had a footing. */
+    uint32_t area_count;
+    queued_input inputs[PLAYER_MAX_INPUTS]; /* A ring. */
+    terrane_id areas[PLAYER_MAX_AREAS];     /* That it is inside. */
+
     char name[ACCOUNT_MAX_BYTES + 1];
     uint32_t instance;
     player_listener listener;
@@ -23,20 +38,6 @@ struct player {
     uint32_t unanswered;
     int64_t work_owed; /* What its actions have cost beyond their share, as of `work_tick`. */
     uint64_t work_tick;
-
-    object *thing; /* From its join. */
-    bool resumed, joined;
-
-    bool has_own_speed, ghost; /* From an operator. */
-    int32_t speed_units;
-    queued_input inputs[PLAYER_MAX_INPUTS]; /* A ring. */
-    uint32_t first_input, input_count;
-    uint32_t last_queued, last_applied;
-    uint32_t steps_allowed;
-    uint32_t ticks_behind; /* Ticks less inputs, since its body last had a footing. */
-
-    terrane_id areas[PLAYER_MAX_AREAS]; /* That it is inside. */
-    uint32_t area_count;
 };
 
 typedef struct command {

@@ -32,7 +32,7 @@ static bool was_inside(const player *who, terrane_id area_id) {
 }
 
 void areas_update(player *who, cell *const around[9]) {
-    const world *w = who->of->w;
+    const world *w = who->w;
     if (who->of->command_count > MAX_QUEUED_COMMANDS || ledger_failure(&w->book) != NULL) {
         return;
     }

@@ -123,6 +123,7 @@ void bodies_put(world *w, object *thing, terrane_body body) {
     drive->velocity = body.velocity;
     drive->footing = body.footing;
     if (moved) {
+        bodies_record_trail(w, thing); /* A vehicle's own turn may come after its driver's. */
         thing->live.position = body.position;
         thing->live.rotation.yaw = body.yaw;
         cells_note_change(&w->cells, thing)->stepped = true;
@@ -146,11 +147,15 @@ bool bodies_is_turn(const world *w, const object *thing, uint32_t period_ticks) 
 
 void bodies_record_trail(const world *w, object *thing) {
     motion *moving = thing->moving;
-    if (moving->trail_to_tick == 0) {
-        moving->trail_from_tick = w->clock.tick;
+    const uint64_t last_tick = w->clock.tick - 1;
+    if (moving->trail_to_tick == last_tick) {
+        return;
     }
-    moving->trail_to_tick = w->clock.tick;
-    moving->trail[w->clock.tick % TRAIL_TICKS] = thing->live;
+    if (moving->trail_to_tick == 0) {
+        moving->trail_from_tick = last_tick;
+    }
+    moving->trail_to_tick = last_tick;
+    moving->trail[last_tick % TRAIL_TICKS] = thing->live;
 }
 
 static pose pose_between(pose from, pose to, int64_t share) {

@@ -23,7 +23,7 @@ void bodies_drift(world *w, object *thing, const terrane_move_def *move);
 /* Spreads work that recurs over the ticks of its period, by id. */
 bool bodies_is_turn(const world *w, const object *thing, uint32_t period_ticks);
 
-void bodies_record_trail(const world *w, object *thing);
+void bodies_record_trail(const world *w, object *thing); /* Where the last tick left it, before this one moves it. */
 pose bodies_pose_at(const world *w, const object *thing, tick_time when); /* As near to then as is known. */
 
 /* obstacles.c */

@@ -99,16 +99,20 @@ static void stand(object *thing, cell *place) {
     }
 }
 
+static bool has_change(const cell_table *cells, const object *thing) {
+    return thing->change_index < cells->changes.count && cells->changes.items[thing->change_index].thing == thing;
+}
+
 world_change *cells_note_change(cell_table *cells, object *thing) {
-    if (thing->change_slot == 0) {
+    if (!has_change(cells, thing)) {
+        thing->change_index = (uint32_t)cells->changes.count;
         const bool standing = thing->place != NULL;
         const terrane_column column = standing ? cell_key_corner(thing->place->key) : (terrane_column){0};
         array_push(&cells->changes,
                    (world_change){
                        .thing = thing, .was_in_cell = standing, .is_in_cell = standing, .from = column, .to = column});
-        thing->change_slot = (uint32_t)cells->changes.count;
     }
-    return &cells->changes.items[thing->change_slot - 1];
+    return &cells->changes.items[thing->change_index];
 }
 
 static void move_to(cell_table *cells, object *thing, cell *place) {
@@ -120,6 +124,7 @@ static void move_to(cell_table *cells, object *thing, cell *place) {
     if (place != NULL) {
         change->to = cell_key_corner(place->key);
     }
+    cells->disorder += thing->moving != NULL;
     stand(thing, place);
 }
 
@@ -213,6 +218,7 @@ void cells_add_object(cell_table *cells, cell *owner, object *thing) {
     if (thing->moving != NULL) {
         thing->moving->lively_slot = (uint32_t)cells->lively.count;
         array_push(&cells->lively, thing);
+        cells->disorder++;
     }
 }
 
@@ -224,6 +230,7 @@ static void unlink_object(cell_table *cells, object *thing) {
     if (thing->moving != NULL) {
         cells->lively.items[cells->lively.count - 1]->moving->lively_slot = thing->moving->lively_slot;
         array_swap_remove(&cells->lively, thing->moving->lively_slot);
+        cells->disorder++;
     }
 }
 
@@ -234,17 +241,13 @@ void cells_remove_object(cell_table *cells, object *thing) {
 }
 
 static void drop_change(cell_table *cells, object *thing) {
-    if (thing->change_slot != 0) {
-        const size_t index = thing->change_slot - 1;
-        ((object *)cells->changes.items[cells->changes.count - 1].thing)->change_slot = thing->change_slot;
-        array_swap_remove(&cells->changes, index);
+    if (has_change(cells, thing)) {
+        ((object *)cells->changes.items[cells->changes.count - 1].thing)->change_index = thing->change_index;
+        array_swap_remove(&cells->changes, thing->change_index);
     }
 }
 
 void cells_forget_changes(cell_table *cells) {
-    for (size_t i = 0; i < cells->changes.count; i++) {
-        ((object *)cells->changes.items[i].thing)->change_slot = 0;
-    }
     cells->changes.count = 0;
     for (size_t i = 0; i < cells->removed.count; i++) {
         object_destroy(cells->removed.items[i]);

@@ -50,6 +50,7 @@ typedef struct {
     id_map objects; /* By id. */
     cell_array idle, districts;
     object_array lively; /* Those that have a body or think. */
+    size_t disorder; /* How often one of them has come, gone or changed its cell since they were sorted. */
     id_map children;     /* By the id of a parent: an object_array. */
     bool has_arrivals;   /* A cell has come since cells_place_all_children. */
     schedule due;

@@ -70,7 +70,7 @@ static void move(world *w, object *thing) {
     }
 }
 
-static void tick(world *w, object *thing) {
+void creatures_tick(world *w, object *thing) {
     const kind *of = thing->base.kind;
     motion *moving = thing->moving;
     if (of->body != NULL && thing->account == NULL && thing->state.parent.id == 0 && !object_is_traveller(thing)) {
@@ -87,21 +87,6 @@ static void tick(world *w, object *thing) {
     if (!moving->storing && object_has_unstored_steps(thing) && bodies_is_turn(w, thing, TERRANE_TICK_HZ)) {
         moving->storing = true;
         start_errand(w, thing, (job_def){.run = store_steps, .done = stored});
-    }
-}
-
-void creatures_tick(world *w) {
-    for (size_t i = 0; i < w->cells.lively.count; i++) {
-        object *thing = w->cells.lively.items[i];
-        if (!thing->state.destroyed && !w->stopping) {
-            tick(w, thing);
-        }
-    }
-}
-
-void creatures_record_trails(world *w) {
-    for (size_t i = 0; i < w->cells.lively.count; i++) {
-        bodies_record_trail(w, w->cells.lively.items[i]);
     }
 }
 

@@ -23,7 +23,7 @@ void player_set_speed(player *who, int32_t speed_units, bool ghost) {
 
 /* The player itself, its vehicle, or NULL for a passenger. */
 static object *steered_by(const player *who) {
-    object *parent = cells_parent_of(&who->of->w->cells, who->thing);
+    object *parent = cells_parent_of(&who->w->cells, who->thing);
     if (parent == NULL) {
         return who->thing;
     }
@@ -32,12 +32,29 @@ static object *steered_by(const player *who) {
 }
 
 static terrane_move_def move_def_for(const player *who, const object *steered) {
-    terrane_move_def move = bodies_move_def(who->of->w, steered);
+    terrane_move_def move = bodies_move_def(who->w, steered);
     if (steered == who->thing && who->has_own_speed) {
         move.speed_units = who->speed_units;
         move.ghost = who->ghost;
     }
     return move;
+}
+
+void inputs_prefetch(const player *who, int depth) {
+    if (depth == 0) {
+        memory_prefetch(who, offsetof(player, inputs));
+    } else {
+        memory_prefetch(&who->inputs[who->first_input], sizeof(queued_input));
+        __builtin_prefetch(&who->of->command_count);
+    }
+}
+
+void player_prefetch(const player *who, int depth) {
+    if (depth == 0) {
+        inputs_prefetch(who, 0);
+    } else {
+        object_prefetch(who->thing, depth - 1);
+    }
 }
 
 player_view player_get_view(const player *who) {
@@ -78,11 +95,11 @@ static void apply_inputs(world *w, player *who, object *steered, const terrane_m
             bodies_put(w, steered, body);
         }
         who->last_applied = next->number;
-        who->first_input = (who->first_input + 1) % PLAYER_MAX_INPUTS;
+        who->first_input = who->input_count > 1 ? (who->first_input + 1) % PLAYER_MAX_INPUTS : 0; /* Keeps it hot. */
     }
 }
 
-static void tick_player(world *w, player *who) {
+void inputs_tick(world *w, player *who) {
     object *thing = who->thing, *steered = steered_by(who);
     const terrane_move_def move = move_def_for(who, steered != NULL ? steered : thing);
     thing->moving->ghost = who->has_own_speed && who->ghost;
@@ -104,14 +121,5 @@ static void tick_player(world *w, player *who) {
     if (bodies_is_turn(w, thing, TERRANE_TICK_HZ) && !pose_equal(thing->live, thing->state.rest) &&
         ledger_failure(&w->book) == NULL) {
         filing_player_changed(w, thing);
-    }
-}
-
-void inputs_tick(world *w) {
-    size_t cursor = 0;
-    for (const account *of; (of = id_map_next(&w->accounts, &cursor)) != NULL;) {
-        if (of->login != NULL && of->login->joined) {
-            tick_player(w, of->login);
-        }
     }
 }

@@ -27,6 +27,7 @@ typedef struct {
 } course;
 
 typedef struct motion {
+    struct player *login; /* Of a player, from its join until it leaves. */
     impetus drive;
     course way;
     bool ghost;

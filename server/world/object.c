@@ -143,6 +143,19 @@ terrane_footing object_footing(const object *thing) {
     return thing->moving->drive.footing;
 }
 
+bool object_walks_on_ground(const object *thing) {
+    return thing->moving != NULL && thing->moving->drive.footing == TERRANE_ON_GROUND && thing->state.parent.id == 0 &&
+           thing->base.kind->route == NULL;
+}
+
+void object_prefetch(const object *thing, int depth) {
+    if (depth == 0) {
+        memory_prefetch(&thing->state.parent, offsetof(object, base.name) - offsetof(object, state.parent));
+    } else {
+        __builtin_prefetch(thing->moving);
+    }
+}
+
 bool object_has_unstored_steps(const object *thing) {
     const body_def *body = thing->base.kind->body;
     return body != NULL && body->stores_steps && thing->account == NULL && thing->state.parent.id == 0 &&

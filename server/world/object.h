@@ -75,6 +75,11 @@ terrane_position object_route_start(const object *thing, int64_t *set_out_us_out
 attachment object_parent(const object *thing);
 goal object_goal(const object *thing);
 terrane_footing object_footing(const object *thing); /* Of one that has a body. */
+bool object_walks_on_ground(const object *thing);    /* Its own last step ended there. */
+
+/* For a loop over thousands, each of which is a cache miss. Depth 0 fetches what a step reads of the object, and depth
+ * 1, once that has come, what it points to. */
+void object_prefetch(const object *thing, int depth);
 
 /* A prop as it was last set. With a rate, `since_us_out` is the time from which the rate applies. */
 terrane_value object_prop_as_set(const object *thing, const prop *declared, int64_t *since_us_out);

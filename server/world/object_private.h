@@ -13,18 +13,20 @@ typedef struct {
     bool unsaved; /* It is on the list of players whose record this tick writes. */
 } account_data;
 
+/* What a step reads lies together, from the state's parent to the base's kind. */
 struct object {
-    base_object base; /* For what was built, and for a player, only the id, kind and scale mean anything. */
     object_state state;
     pose live; /* Where it is this tick. Routine movement changes only this. */
 
-    struct cell *owner; /* Whose records it is among. */
-    struct cell *place; /* The column that it stands in, if that is in memory. */
+    struct cell *owner;    /* Whose records it is among. */
+    struct cell *place;    /* The column that it stands in, if that is in memory. */
+    motion *moving;        /* NULL unless its kind has a body or thinks. */
+    account_data *account; /* NULL unless it is a player. */
+    uint32_t change_index; /* In this tick's changes, if the one that is there names it. */
+    uint32_t schedule_slot; /* Counted from 1, so that 0 is "not there". */
+    base_object base; /* For what was built, and for a player, only the id, kind and scale mean anything. */
+
     uint32_t owner_index, place_index;
-
-    /* Positions in other lists, counted from 1 so that 0 is "not there". */
-    uint32_t schedule_slot, change_slot;
-
     uint32_t stored_bytes; /* Of its record's value on disk. 0 if it has none. */
     uint32_t weight_bytes; /* With its ephemeral props too: what counts toward the limits. */
     uint32_t undo_slot;    /* In the running transaction. */
@@ -32,8 +34,6 @@ struct object {
 
     int64_t recheck_us;         /* A traveller cannot leave its column before this. */
     terrane_id listed_under;    /* The parent among whose children it is listed. */
-    motion *moving;             /* NULL unless its kind has a body or thinks. */
-    account_data *account;      /* NULL unless it is a player. */
     struct object_block *block; /* That it shares with others, or NULL if it has an allocation of its own. */
 };
 

@@ -53,6 +53,7 @@ typedef struct {
 } player_view;
 
 player_view player_get_view(const player *who);
+void player_prefetch(const player *who, int depth); /* For that, as object_prefetch: 0 to 2. */
 
 /* For operators. These see only players who have joined. */
 

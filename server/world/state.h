@@ -16,13 +16,13 @@ typedef struct {
     pose rest;          /* Where it is stored. For a traveller, its home. */
     int64_t set_out_us; /* When a traveller began its route. */
     int64_t ends_us;    /* When its lifetime ends. */
-    attachment parent;
     union {                   /* Every object has a state, so the two share their room. */
         terrane_id builder;   /* Of what is no player: whose action spawned it, or 0. */
         uint64_t built_count; /* Of a player: how many objects have it as their builder. */
     };
     field *fields;
     object_timer *timers;
+    attachment parent; /* From here on it is read on every tick of one that moves. */
     uint16_t field_count, timer_count;
     bool destroyed, online;
     bool newcomer; /* A player whose first join the rules have not handled yet. */

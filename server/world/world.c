@@ -147,12 +147,10 @@ void world_begin_tick(world *w) {
     w->jobs.command_budget = COMMAND_BUDGET;
     w->jobs.timer_budget = TIMER_BUDGET;
 
-    inputs_tick(w);
-    creatures_tick(w);
+    parade_tick(w);
     run_jobs(w);
     travellers_tick(w);
     cells_place_all_children(&w->cells);
-    creatures_record_trails(w);
     filing_commit(w);
     jobs_answer(w);
 }

@@ -85,6 +85,10 @@ typedef struct {
     uint32_t props_set; /* One bit for each prop's index. A change of who may see a prop counts as one of the prop. */
 } world_change;
 
+static inline bool world_change_stays(const world_change *change) {
+    return change->was_in_cell && change->is_in_cell && change->from.x == change->to.x && change->from.z == change->to.z;
+}
+
 const world_change *world_changes(const world *w, size_t *count_out);
 const world_event *world_events(const world *w, size_t *count_out);
 

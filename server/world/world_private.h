@@ -121,11 +121,14 @@ void access_free(world *w);
 /* accounts.c and inputs.c */
 bool accounts_recover(world *w, problem *why); /* Gives a leave to those whom a crash left online. */
 void accounts_free(world *w);
-void inputs_tick(world *w);
+void inputs_tick(world *w, player *who);
+void inputs_prefetch(const player *who, int depth); /* 0, and later 1. */
+
+/* parade.c */
+void parade_tick(world *w);
 
 /* creatures.c */
-void creatures_tick(world *w);
-void creatures_record_trails(world *w);
+void creatures_tick(world *w, object *thing);
 void creatures_store_all(world *w); /* The steps that their kinds ask to have stored. */
 
 #endif

@@ -245,6 +245,14 @@ static void server_flush(void *context) {
     (void)context;
 }
 
+static void server_flush_peer(void *context, transport_peer peer) {
+    (void)context, (void)peer;
+}
+
+static void server_prefetch(void *context, transport_peer peer, int depth) {
+    (void)context, (void)peer, (void)depth;
+}
+
 static size_t server_unacknowledged(void *context, transport_peer peer, uint8_t channel) {
     const connection *over = ((fake_network *)context)->by_peer[peer];
     return over ? over->unacknowledged[channel] : 0;
@@ -270,6 +278,8 @@ transport fake_network_transport(fake_network *network) {
                        .receive = server_receive,
                        .send = server_send,
                        .flush = server_flush,
+                       .flush_peer = server_flush_peer,
+                       .prefetch = server_prefetch,
                        .unacknowledged = server_unacknowledged,
                        .round_trip_ms = server_round_trip_ms,
                        .close = server_close};
