@@ -125,7 +125,8 @@ static terrane_vector scale_direction(terrane_vector direction) {
     while (!in_cube(direction, limit)) {
         direction = (terrane_vector){terrane_floor_div(direction.x, 2), 0, terrane_floor_div(direction.z, 2)};
     }
-    const uint64_t longest = (uint64_t)(llabs(direction.x) > llabs(direction.z) ? llabs(direction.x) : llabs(direction.z));
+    const uint64_t longest =
+        (uint64_t)(llabs(direction.x) > llabs(direction.z) ? llabs(direction.x) : llabs(direction.z));
     const int64_t factor = longest > 1 ? INT64_C(1) << (__builtin_clzll(longest - 1) - (64 - 40)) : limit;
     return (terrane_vector){direction.x * factor, 0, direction.z * factor};
 }

@@ -12,7 +12,7 @@ uint64_t footprint_trim(game *server);
 typedef struct {
     int64_t anon_bytes;   /* What the server holds. */
     int64_t mapped_bytes; /* Pages of the program and the data file, which the kernel can take back. */
-    double cpu_s; /* Of all threads, since the start. */
+    double cpu_s;         /* Of all threads, since the start. */
 } footprint;
 
 footprint footprint_measure(void);      /* Zeros without /proc. */

@@ -21,8 +21,8 @@ typedef struct {
     gate_host system;
     uint64_t (*clock_ns)(void); /* Only for game_get_times. May be NULL. */
     void *context;
-    void (*describe)(void *context, json_t *status, double window_s);        /* As in admin_host. May be NULL. */
-    void (*run_errand)(void *context, admin_errand errand); /* Likewise. */
+    void (*describe)(void *context, json_t *status, double window_s); /* As in admin_host. May be NULL. */
+    void (*run_errand)(void *context, admin_errand errand);           /* Likewise. */
 } game_def;
 
 game *game_create(const game_def *def, problem *why);

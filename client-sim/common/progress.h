@@ -17,7 +17,7 @@ __attribute__((format(printf, 2, 3))) void progress_note(progress *meter, const 
 /* Call it as often as is convenient: it prints ten times a second at most, or at each tenth of the way. */
 void progress_show(progress *meter, double done, double total, const char *unit);
 void progress_restart(progress *meter); /* For the next part of the work, which is shown from its beginning. */
-void progress_erase(progress *meter); /* Before anything else is printed. */
+void progress_erase(progress *meter);   /* Before anything else is printed. */
 double progress_elapsed_s(const progress *meter);
 
 #endif

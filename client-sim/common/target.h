@@ -14,8 +14,8 @@ typedef struct {
     const char *key_file;             /* With which players issue their own tokens. NULL for guests. */
     bool time_stands_still;           /* For a server of its own, as are the next two. */
     bool all_movers;
-    bool makes_key;                   /* If none is given, so that its players log in by token. */
-    bool admin_is_optional;           /* For a running server. Without a path, its admin link stays closed. */
+    bool makes_key;         /* If none is given, so that its players log in by token. */
+    bool admin_is_optional; /* For a running server. Without a path, its admin link stays closed. */
 } target_def;
 
 typedef struct {

@@ -113,9 +113,9 @@ static void add_bots(json_t *figures, herd *group, double own_cpu_s, double seco
     set_count(figures, "longest_unsent_ticks", (double)counts->seen.longest_unsent_ticks);
     set_count(figures, "ground_missing", (double)counts->seen.ground_missing);
     set_ratio(figures, "bots_cores", own_cpu_s, seconds);
-    json_object_set_new(figures, "bots_kept_up",
-                        json_boolean(counts->longest_delay_us <= 2 * TERRANE_TICK_US &&
-                                     own_cpu_s <= seconds * MAX_OWN_CPU_SHARE));
+    json_object_set_new(
+        figures, "bots_kept_up",
+        json_boolean(counts->longest_delay_us <= 2 * TERRANE_TICK_US && own_cpu_s <= seconds * MAX_OWN_CPU_SHARE));
 }
 
 json_t *figures_between(const reading *first, const reading *last, herd *group) {
@@ -147,12 +147,14 @@ void figures_print(const json_t *f) {
         printf("; %.0f done, %.0f refused, %.0f reconnects\n", number(f, "actions"), number(f, "actions_refused"),
                number(f, "reconnects"));
     }
-    printf("a client  %.1f kbit/s and %.1f of tiles; %.1f updates a tick, of %.2f bytes\n", number(f, "kbit_per_client"),
-           number(f, "tile_kbit_per_client"), number(f, "updates_per_client_tick"), number(f, "bytes_per_update"));
+    printf("a client  %.1f kbit/s and %.1f of tiles; %.1f updates a tick, of %.2f bytes\n",
+           number(f, "kbit_per_client"), number(f, "tile_kbit_per_client"), number(f, "updates_per_client_tick"),
+           number(f, "bytes_per_update"));
     printf("walking   %.1f m/s, with %.0f waits for ground\n", number(f, "speed_m_per_s"),
            number(f, "ground_waits") + number(f, "ground_missing"));
     printf("mirrors   %.0f objects agree with the server; no mover went unsent for over %.0f ticks,\n"
            "          and the nearest %d missed %.0f updates\n",
-           number(f, "mirror_objects"), number(f, "longest_unsent_ticks"), WITNESS_NEAREST, number(f, "nearest_missed"));
+           number(f, "mirror_objects"), number(f, "longest_unsent_ticks"), WITNESS_NEAREST,
+           number(f, "nearest_missed"));
     printf("bots      %.2f cores\n", number(f, "bots_cores"));
 }

@@ -37,7 +37,8 @@ static bool parse_options(int argc, char **argv, load_options *options, int *exi
     const option_row rows[] = {
         {"bots", "N", "How many clients. Default: 200.", .number = &options->bots, .min = 1, .max = MAX_BOTS},
         {"scenario", "NAME", SCENARIO_NAMES ". Default: spread.", .text = &options->scenario},
-        {"seconds", "S", "How long to measure. Default: 20.", .number = &options->seconds, .min = 1, .max = MAX_SECONDS},
+        {"seconds", "S", "How long to measure. Default: 20.", .number = &options->seconds, .min = 1,
+         .max = MAX_SECONDS},
         {"all-movers", NULL, "Start its own server with --all-movers.", .flag = &options->server.all_movers},
         {"world", "DIR", "The world for its own server. Default: the built-in one.", .text = &options->server.world},
         {"server", "HOST:PORT", "Load this server, with new accounts.", .text = &options->server.address},

@@ -112,8 +112,8 @@ static bool compare_cell(const terrane_client *client, admin_link *admin, terran
         }
     }
     if (suspects.count > 0) {
-        fail_with(why, "a bot and the server disagree about object %" PRIu64 " in cell %d %d", suspects.items[0], cell.x,
-                  cell.z);
+        fail_with(why, "a bot and the server disagree about object %" PRIu64 " in cell %d %d", suspects.items[0],
+                  cell.x, cell.z);
     }
     array_free(&suspects);
     return !has_failed(why);

@@ -10,7 +10,7 @@
 
 #define AES_BLOCK_BYTES 16
 #define AES_CONTEXT_BYTES 704 /* A guess at libcrypto's, with the key schedule that it allocates next. */
-#define BLOCKS_AT_ONCE 72 /* A datagram's worth. */
+#define BLOCKS_AT_ONCE 72     /* A datagram's worth. */
 
 typedef struct {
     EVP_CIPHER_CTX *aes;
@@ -71,20 +71,17 @@ void cipher_prefetch(const cipher *keys, int depth) {
 
 /* Counter mode from single blocks, since giving libcrypto's own a new counter costs more than a short message. */
 static void apply_keystream(const cipher_way *way, wire_channel channel, uint64_t counter, slice in, uint8_t *out) {
-    uint32_t blocks[BLOCKS_AT_ONCE][AES_BLOCK_BYTES / sizeof(uint32_t)];
-    uint8_t *keystream = (uint8_t *)blocks;
-    for (size_t done = 0; done < in.size; done += sizeof blocks) {
-        const size_t size = in.size - done < sizeof blocks ? in.size - done : sizeof blocks;
-        const size_t count = (size + AES_BLOCK_BYTES - 1) / AES_BLOCK_BYTES;
-        for (size_t i = 0; i < count; i++) {
-            blocks[i][0] = htole32(channel);
-            blocks[i][1] = 0;
-            blocks[i][2] = htobe32((uint32_t)counter);
-            blocks[i][3] = htobe32((uint32_t)(done / AES_BLOCK_BYTES + i));
+    uint8_t keystream[BLOCKS_AT_ONCE * AES_BLOCK_BYTES];
+    for (size_t done = 0; done < in.size; done += sizeof keystream) {
+        const size_t size = in.size - done < sizeof keystream ? in.size - done : sizeof keystream;
+        size_t filled = 0;
+        for (; filled < size; filled += AES_BLOCK_BYTES) {
+            const uint32_t block[] = {htole32(channel), 0, htobe32((uint32_t)counter),
+                                      htobe32((uint32_t)((done + filled) / AES_BLOCK_BYTES))};
+            memcpy(keystream + filled, block, sizeof block);
         }
         int made = 0;
-        crypto_require(EVP_EncryptUpdate(way->aes, keystream, &made, keystream, (int)(count * AES_BLOCK_BYTES)) &&
-                       (size_t)made >= size);
+        crypto_require(EVP_EncryptUpdate(way->aes, keystream, &made, keystream, (int)filled) && made == (int)filled);
         for (size_t i = 0; i < size; i++) {
             out[done + i] = in.data[done + i] ^ keystream[i];
         }

@@ -12,7 +12,7 @@ void probe_drop_connection(terrane_client *client); /* It reconnects, as after a
 
 uint64_t probe_tile_bytes(const terrane_client *client);
 uint64_t probe_height_bytes(const terrane_client *client); /* What movers off the ground added to snapshots. */
-link_traffic probe_traffic(const terrane_client *client); /* Of a client on ENet. */
-uint64_t probe_mover_tick(const terrane_object *moving);  /* The latest at which its position is known. */
+link_traffic probe_traffic(const terrane_client *client);  /* Of a client on ENet. */
+uint64_t probe_mover_tick(const terrane_object *moving);   /* The latest at which its position is known. */
 
 #endif

@@ -36,7 +36,7 @@ __attribute__((returns_nonnull)) void *array_grow(void *items, size_t count, siz
     ((array)->items = array_grow((array)->items, (array)->count, &(array)->capacity, sizeof(*(array)->items)),         \
      (array)->items[(array)->count] = (__VA_ARGS__), (void)(array)->count++)
 
-#define array_reserve(array, room) \
+#define array_reserve(array, room)                                                                                     \
     ((void)((array)->items = array_grow((array)->items, room, &(array)->capacity, sizeof(*(array)->items))))
 
 /* The last item takes the removed one's place. */

@@ -19,7 +19,6 @@ terrane_body snapshot_record_decode(snapshot_record record, terrane_column colum
 typedef struct {
     snapshot_record record;
     uint16_t slot; /* Below WIRE_MAX_SLOTS. */
-    uint8_t tag;   /* The caller's. It is not sent. */
 } snapshot_mover;
 
 #define SNAPSHOT_MAX_MOVERS (WIRE_MAX_SNAPSHOT_BYTES / 4) /* More than ever fit. */

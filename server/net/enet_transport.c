@@ -77,10 +77,10 @@ static void hand_to_enet(ENetPeer *peer, uint8_t channel, ENetPacket *packet) {
 }
 
 static void hand_over(enet_transport *udp, size_t peer) {
-    for (uint8_t channel = 0; channel < WIRE_CHANNELS; channel++) {
+    for (int channel = 0; channel < WIRE_CHANNELS; channel++) {
         lane *queue = &udp->connections[peer].lanes[channel];
         while (queue->first && queue->handed < MAX_HANDED_PACKETS) {
-            hand_to_enet(&udp->host->peers[peer], channel, take_waiting(queue));
+            hand_to_enet(&udp->host->peers[peer], (uint8_t)channel, take_waiting(queue));
         }
         udp->has_waiting |= queue->first != NULL;
     }

@@ -23,10 +23,10 @@ struct session {
     session_host *host;
     transport_peer peer;
     session_stage stage;
-    cipher *keys;      /* From the challenge on. A guest has none. */
-    bool is_deaf;      /* It could not read a refusal. */
-    player *who;       /* From when it is let in until the world or the client ends the login. */
-    viewer *sight;     /* From when it is let in. */
+    cipher *keys;  /* From the challenge on. A guest has none. */
+    bool is_deaf;  /* It could not read a refusal. */
+    player *who;   /* From when it is let in until the world or the client ends the login. */
+    viewer *sight; /* From when it is let in. */
     uint32_t silent_ticks, packet_allowance, ticks_to_ticket;
     uint64_t reliable_bytes; /* Sent so far, as sealed. */
     buffer bundle;           /* Control messages that wait to share one packet. */

@@ -30,7 +30,8 @@ static uint32_t select_rank(uint32_t *values, ptrdiff_t count, ptrdiff_t rank) {
     return values[rank];
 }
 
-static void measure_cell(uint32_t *restrict distances, const mover_spot *restrict spots, size_t count, mover_spot from) {
+static void measure_cell(uint32_t *restrict distances, const mover_spot *restrict spots, size_t count,
+                         mover_spot from) {
     for (size_t i = 0; i < count; i++) {
         distances[i] = squared_distance(spots[i], from);
     }
@@ -78,7 +79,8 @@ static size_t list_within(stream *s, uint32_t limit) {
 
 /* The distance of the last mover who is always sent. It is seldom much more than a tick ago, so few need ranking. */
 static uint32_t find_limit(stream *s, viewer *v) {
-    if (list_within(s, v->crowd_limit < NO_TURN / 2 ? v->crowd_limit + v->crowd_limit / 4 : NO_TURN - 1) < ALWAYS_SENT) {
+    if (list_within(s, v->crowd_limit < NO_TURN / 2 ? v->crowd_limit + v->crowd_limit / 4 : NO_TURN - 1) <
+        ALWAYS_SENT) {
         list_within(s, NO_TURN - 1);
     }
     const size_t count = s->candidates.count;

@@ -58,15 +58,26 @@ typedef struct {
 enum { BAND_NEAR, BAND_MIDDLE, BAND_FAR, BAND_ALL = 7 }; /* Three bits, and their mask. */
 #define MIDDLE_BAND_TICKS 4
 #define FAR_BAND_TICKS 10
+#define BAND_CYCLE_TICKS 20
+
+/* Neighbouring slots are due together, since snapshots pack them best. A crowd is still spread over a band's ticks. */
+#define SLOTS_PER_PHASE 28
 
 /* A cell's movers in this tick, by rising slot. Every viewer in a crowd measures all the spots, so they lie apart. */
 typedef struct {
     uint8_t due_for_some, due_for_all; /* The bands in which this tick is the turn of some, and of all. */
+    uint8_t always_due, phase;
     uint16_t count, capacity;
-    snapshot_mover *movers; /* Each is tagged with the bands in which it is due. */
+    snapshot_mover *movers;
     mover_spot *spots;
     buffer packed; /* All of them, once a viewer has needed that. */
 } mover_samples;
+
+static inline uint8_t bands_due(const mover_samples *samples, uint16_t slot) {
+    const unsigned phase = samples->phase + slot / (unsigned)SLOTS_PER_PHASE;
+    return (uint8_t)(samples->always_due | (phase % MIDDLE_BAND_TICKS == 0) << BAND_MIDDLE |
+                     (phase % FAR_BAND_TICKS == 0) << BAND_FAR);
+}
 
 typedef struct feed {
     terrane_tile tile;

@@ -7,9 +7,6 @@
 /* More, for a wanderer: telling every viewer of each of its stops and starts would cost more than all its steps. */
 #define PAUSE_TICKS (3 * (uint64_t)TERRANE_TICK_HZ)
 
-/* Neighbouring slots are due together, since snapshots pack them best. A crowd is still spread over a band's ticks. */
-#define SLOTS_PER_PHASE 28
-
 /* The lowest free slot, because snapshots pack neighbouring slots best. False if there is none. */
 static bool find_slot(feed *cell, uint64_t tick, uint16_t *slot_out) {
     size_t slot = 0;
@@ -29,9 +26,8 @@ static bool find_slot(feed *cell, uint64_t tick, uint16_t *slot_out) {
 
 static bool is_on_ground(const stream *s, const object *thing, terrane_position at) {
     world_cell loaded;
-    return object_walks_on_ground(thing) ||
-           (world_get_cell(s->def.w, terrane_position_column(at), &loaded) &&
-            terrane_position_units(at).y == terrane_ground_height(loaded.ground, at));
+    return object_walks_on_ground(thing) || (world_get_cell(s->def.w, terrane_position_column(at), &loaded) &&
+                                             terrane_position_units(at).y == terrane_ground_height(loaded.ground, at));
 }
 
 static void note_step(const stream *s, mover *moving) {
@@ -102,14 +98,6 @@ void movers_follow_jump(stream *s, const world_change *change, feed *cell) {
     }
 }
 
-static uint8_t due_bands(const stream *s, const feed *cell, uint16_t slot) {
-    const uint64_t phase = s->clock.tick + (uint32_t)cell->tile.x + 3 * (uint64_t)(uint32_t)cell->tile.z +
-                           slot / SLOTS_PER_PHASE;
-    return s->def.all_movers ? BAND_ALL
-                             : (uint8_t)(1 << BAND_NEAR | (phase % MIDDLE_BAND_TICKS == 0) << BAND_MIDDLE |
-                                         (phase % FAR_BAND_TICKS == 0 ? BAND_ALL : 0));
-}
-
 static bool comes_to_rest(const stream *s, mover *moving) {
     if (s->clock.tick >= moving->rest_tick && !moving->is_pausing && object_goal(moving->thing).type == GOAL_WANDER) {
         moving->rest_tick += PAUSE_TICKS;
@@ -118,13 +106,14 @@ static bool comes_to_rest(const stream *s, mover *moving) {
     return s->clock.tick >= moving->rest_tick;
 }
 
-static void add_sample(mover_samples *samples, const mover *moving, uint8_t due) {
+static void add_sample(mover_samples *samples, const mover *moving) {
+    const uint8_t due = bands_due(samples, moving->slot);
     if (samples->count == samples->capacity) {
         samples->capacity = samples->capacity > 0 ? 2 * samples->capacity : 8;
         samples->movers = memory_resize(samples->movers, samples->capacity, sizeof *samples->movers);
         samples->spots = memory_resize(samples->spots, samples->capacity, sizeof *samples->spots);
     }
-    samples->movers[samples->count] = (snapshot_mover){.record = moving->record, .slot = moving->slot, .tag = due};
+    samples->movers[samples->count] = (snapshot_mover){.record = moving->record, .slot = moving->slot};
     samples->spots[samples->count++] = moving->spot;
     samples->due_for_some |= due;
     samples->due_for_all &= due;
@@ -134,6 +123,9 @@ static void sample_cell(stream *s, feed *cell) {
     mover_samples *samples = &cell->samples;
     samples->count = 0;
     samples->packed.size = 0;
+    samples->phase =
+        (uint8_t)((s->clock.tick + (uint32_t)cell->tile.x + 3 * (uint64_t)(uint32_t)cell->tile.z) % BAND_CYCLE_TICKS);
+    samples->always_due = s->def.all_movers ? BAND_ALL : 1 << BAND_NEAR;
     samples->due_for_some = 0;
     samples->due_for_all = BAND_ALL;
     packet_list_free(&cell->chunks);
@@ -144,7 +136,7 @@ static void sample_cell(stream *s, feed *cell) {
             stop_moving(s, moving);
             objects_send_rest(s, cell, thing);
         } else if (moving) {
-            add_sample(samples, moving, due_bands(s, cell, moving->slot));
+            add_sample(samples, moving);
         }
     }
 }

@@ -10,10 +10,11 @@ static int band_at(uint32_t squared_steps) {
     return (squared_steps > SQUARED_STEPS(NEAR_M)) + (squared_steps > SQUARED_STEPS(MIDDLE_M));
 }
 
-static int nearest_band(viewpoint from) {
+/* Those in which a cell's movers may be. */
+static unsigned bands_of_cell(viewpoint from) {
     const mover_spot nearest = {(int16_t)integer_clamp(from.spot.x, 0, MOVER_STEPS_PER_CELL),
                                 (int16_t)integer_clamp(from.spot.z, 0, MOVER_STEPS_PER_CELL)};
-    return band_at(squared_distance(nearest, from.spot));
+    return BAND_ALL & BAND_ALL << band_at(squared_distance(nearest, from.spot));
 }
 
 /* The shared records leave it out where the ground gives it. */
@@ -38,7 +39,7 @@ static size_t choose_due(stream *s, const mover_samples *samples, viewpoint from
     for (size_t i = 0; i < samples->count && count <= SNAPSHOT_MAX_MOVERS; i++) {
         const snapshot_mover next = samples->movers[i];
         s->chosen[count] = next;
-        count += (size_t)(next.tag >> band_at(squared_distance(samples->spots[i], from.spot)) &
+        count += (size_t)(bands_due(samples, next.slot) >> band_at(squared_distance(samples->spots[i], from.spot)) &
                           (next.slot != from.own_slot));
     }
     return count;
@@ -47,7 +48,11 @@ static size_t choose_due(stream *s, const mover_samples *samples, viewpoint from
 /* Most of what is sent is all of a cell's movers, which are packed once for everybody. False if they had no room. */
 static bool write_cell(stream *s, const viewer *v, snapshot_writer *writer, feed *cell, viewpoint from) {
     mover_samples *samples = &cell->samples;
-    if (samples->due_for_all != BAND_ALL || from.own_slot >= 0 || v->def.without_terrain) {
+    const unsigned bands = bands_of_cell(from);
+    if ((samples->due_for_some & bands) == 0) {
+        return true;
+    }
+    if ((samples->due_for_all & bands) != bands || from.own_slot >= 0 || v->def.without_terrain) {
         return snapshots_write_chosen(s, v, writer, cell, choose_due(s, samples, from)) == 0;
     }
     if (samples->packed.size == 0) {
@@ -61,9 +66,8 @@ static size_t write_due(stream *s, const viewer *v, snapshot_writer *writer, siz
     const mover *own = id_map_get(&s->movers, v->id);
     for (size_t i = first; i < v->cells.count; i++) {
         feed *cell = v->cells.items[i];
-        const viewpoint from = viewpoint_from(v, own, cell);
         const size_t size = writer->out->size;
-        if ((cell->samples.due_for_some >> nearest_band(from) & 1) && !write_cell(s, v, writer, cell, from)) {
+        if (!write_cell(s, v, writer, cell, viewpoint_from(v, own, cell))) {
             writer->out->size = size;
             return i;
         }

@@ -29,10 +29,10 @@ void stream_send_tick(stream *s); /* Between world_begin_tick and world_end_tick
 typedef struct {
     void *context;
     void (*send)(void *context, wire_channel channel, slice packet);
-    void (*flush)(void *context);            /* All but the tick's events have been sent. */
+    void (*flush)(void *context);               /* All but the tick's events have been sent. */
     void (*prefetch)(void *context, int depth); /* For a send that is near, as object_prefetch: 0 to 2. */
-    size_t (*unacknowledged)(void *context); /* Bytes, on the reliable channels together. */
-    uint64_t (*acknowledged)(void *context); /* Likewise, since it connected. */
+    size_t (*unacknowledged)(void *context);    /* Bytes, on the reliable channels together. */
+    uint64_t (*acknowledged)(void *context);    /* Likewise, since it connected. */
     uint32_t (*round_trip_ms)(void *context);
 } outlet;
 

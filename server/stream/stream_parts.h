@@ -53,7 +53,7 @@ struct viewer {
     bool unsent_is_sorted, tiles_waited;
     window pace;
     uint64_t ground_changes_told; /* The stream's count at the last that it was sent. */
-    ARRAY(feed *) cells;    /* Those whose movers it is sent. */
+    ARRAY(feed *) cells;          /* Those whose movers it is sent. */
     size_t next_turn;             /* Where the movers that did not all fit go on taking turns. */
     bool turns_are_stuck;
     uint32_t crowd_limit; /* The squared distance of the last that was always sent, when it last saw a crowd. */
@@ -124,7 +124,8 @@ void objects_send_rest(stream *s, feed *cell, const object *thing);
 void objects_forget_secrets(subscription *seat);
 
 /* movers.c: slots, and each tick's records. */
-bool movers_follow_step(stream *s, const world_change *change); /* False unless it goes on under the slot that it has. */
+bool movers_follow_step(stream *s,
+                        const world_change *change); /* False unless it goes on under the slot that it has. */
 void movers_follow_jump(stream *s, const world_change *change, feed *cell); /* Otherwise. `cell` may be NULL. */
 #define MOVER_DEPTHS 3
 void movers_prefetch(const stream *s, const object *thing, int depth); /* For following it, as object_prefetch. */

@@ -99,12 +99,12 @@ static void stand(object *thing, cell *place) {
     }
 }
 
-static bool has_change(const cell_table *cells, const object *thing) {
+bool cells_has_change(const cell_table *cells, const object *thing) {
     return thing->change_index < cells->changes.count && cells->changes.items[thing->change_index].thing == thing;
 }
 
 world_change *cells_note_change(cell_table *cells, object *thing) {
-    if (!has_change(cells, thing)) {
+    if (!cells_has_change(cells, thing)) {
         thing->change_index = (uint32_t)cells->changes.count;
         const bool standing = thing->place != NULL;
         const terrane_column column = standing ? cell_key_corner(thing->place->key) : (terrane_column){0};
@@ -241,7 +241,7 @@ void cells_remove_object(cell_table *cells, object *thing) {
 }
 
 static void drop_change(cell_table *cells, object *thing) {
-    if (has_change(cells, thing)) {
+    if (cells_has_change(cells, thing)) {
         ((object *)cells->changes.items[cells->changes.count - 1].thing)->change_index = thing->change_index;
         array_swap_remove(&cells->changes, thing->change_index);
     }

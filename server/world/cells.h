@@ -50,7 +50,7 @@ typedef struct {
     id_map objects; /* By id. */
     cell_array idle, districts;
     object_array lively; /* Those that have a body or think. */
-    size_t disorder; /* How often one of them has come, gone or changed its cell since they were sorted. */
+    size_t disorder;     /* How often one of them has come, gone or changed its cell since they were sorted. */
     id_map children;     /* By the id of a parent: an object_array. */
     bool has_arrivals;   /* A cell has come since cells_place_all_children. */
     schedule due;
@@ -85,6 +85,7 @@ void cells_relist_child(cell_table *cells, object *thing);                      
 object *cells_parent_of(const cell_table *cells, const object *thing);               /* NULL unless it is in memory. */
 const object_array *cells_children_of(const cell_table *cells, const object *thing); /* NULL for none. */
 
+bool cells_has_change(const cell_table *cells, const object *thing);
 world_change *cells_note_change(cell_table *cells, object *thing); /* Valid until the next call. */
 void cells_forget_changes(cell_table *cells);
 

@@ -101,8 +101,8 @@ static void apply_inputs(world *w, player *who, object *steered, const terrane_m
 
 void inputs_tick(world *w, player *who) {
     object *thing = who->thing, *steered = steered_by(who);
-    const terrane_move_def move = move_def_for(who, steered != NULL ? steered : thing);
     thing->moving->ghost = who->has_own_speed && who->ghost;
+    const terrane_move_def move = move_def_for(who, steered != NULL ? steered : thing);
     cells_place(&w->cells, thing);
     if (who->steps_allowed < MAX_STEPS_SAVED) {
         who->steps_allowed++;

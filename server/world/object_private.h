@@ -18,13 +18,13 @@ struct object {
     object_state state;
     pose live; /* Where it is this tick. Routine movement changes only this. */
 
-    struct cell *owner;    /* Whose records it is among. */
-    struct cell *place;    /* The column that it stands in, if that is in memory. */
-    motion *moving;        /* NULL unless its kind has a body or thinks. */
-    account_data *account; /* NULL unless it is a player. */
-    uint32_t change_index; /* In this tick's changes, if the one that is there names it. */
+    struct cell *owner;     /* Whose records it is among. */
+    struct cell *place;     /* The column that it stands in, if that is in memory. */
+    motion *moving;         /* NULL unless its kind has a body or thinks. */
+    account_data *account;  /* NULL unless it is a player. */
+    uint32_t change_index;  /* In this tick's changes, if the one that is there names it. */
     uint32_t schedule_slot; /* Counted from 1, so that 0 is "not there". */
-    base_object base; /* For what was built, and for a player, only the id, kind and scale mean anything. */
+    base_object base;       /* For what was built, and for a player, only the id, kind and scale mean anything. */
 
     uint32_t owner_index, place_index;
     uint32_t stored_bytes; /* Of its record's value on disk. 0 if it has none. */

@@ -13,9 +13,9 @@ typedef struct {
 } field;
 
 typedef struct {
-    pose rest;          /* Where it is stored. For a traveller, its home. */
-    int64_t set_out_us; /* When a traveller began its route. */
-    int64_t ends_us;    /* When its lifetime ends. */
+    pose rest;                /* Where it is stored. For a traveller, its home. */
+    int64_t set_out_us;       /* When a traveller began its route. */
+    int64_t ends_us;          /* When its lifetime ends. */
     union {                   /* Every object has a state, so the two share their room. */
         terrane_id builder;   /* Of what is no player: whose action spawned it, or 0. */
         uint64_t built_count; /* Of a player: how many objects have it as their builder. */

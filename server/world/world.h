@@ -86,7 +86,8 @@ typedef struct {
 } world_change;
 
 static inline bool world_change_stays(const world_change *change) {
-    return change->was_in_cell && change->is_in_cell && change->from.x == change->to.x && change->from.z == change->to.z;
+    return change->was_in_cell && change->is_in_cell && change->from.x == change->to.x &&
+           change->from.z == change->to.z;
 }
 
 const world_change *world_changes(const world *w, size_t *count_out);
@@ -105,7 +106,7 @@ typedef struct {
     uint64_t timers_run;
     size_t timers_scheduled; /* Objects in memory that have something due. */
     size_t commands_ready, timers_ready, jobs_blocked, jobs_unanswered;
-    uint64_t ground_waits; /* Ticks in which a player's step waited for cells to load. */
+    uint64_t ground_waits;    /* Ticks in which a player's step waited for cells to load. */
     const char *disk_failure; /* Why changes are being refused, or NULL. */
 } world_stats;
 

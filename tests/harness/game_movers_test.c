@@ -38,6 +38,22 @@ static void all_movers_turns_the_bands_off(void **state) {
     harness_destroy(rig);
 }
 
+static void all_movers_takes_a_second_datagram_before_any_waits(void **state) {
+    (void)state;
+    harness_def def = plain_def();
+    def.all_movers = true;
+    harness *rig = harness_create(def);
+    const harness_client *ann = harness_join(rig, "ann");
+    for (int i = 0; i < 300; i++) { /* 1,313 bytes of records, in three cells. */
+        harness_spawn(rig, "walker", 64 + (i % 3 - 1) * 128, 10 + i * 0.3);
+    }
+    harness_run(rig, 2);
+    const uint64_t snapshots = terrane_client_get_stats(ann->client).snapshots;
+    assert_int_equal(updates_in(rig, ann, 10), 3000);
+    assert_int_equal(terrane_client_get_stats(ann->client).snapshots - snapshots, 20);
+    harness_destroy(rig);
+}
+
 static void a_walking_player_is_seen_to_a_centimetre_and_then_costs_nothing(void **state) {
     harness *rig = *state;
     harness_client *ann = harness_join(rig, "ann"), *bob = harness_join(rig, "bob");
@@ -167,6 +183,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         PLAIN_TEST(the_farther_a_mover_is_the_less_often_it_is_sent),
         cmocka_unit_test(all_movers_turns_the_bands_off),
+        cmocka_unit_test(all_movers_takes_a_second_datagram_before_any_waits),
         PLAIN_TEST(a_walking_player_is_seen_to_a_centimetre_and_then_costs_nothing),
         PLAIN_TEST(a_resting_place_arrives_though_every_snapshot_is_lost),
         PLAIN_TEST(jitter_without_loss_drops_no_input),

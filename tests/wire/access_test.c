@@ -1,9 +1,12 @@
 /* Tokens, key files and the cipher. The vectors were made apart from this code, with Python's hmac and cryptography. */
 #include <jansson.h>
+#include <openssl/evp.h>
+#include <openssl/hmac.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "access/cipher.h"
+#include "access/hmac.h"
 #include "access/key_file.h"
 #include "stage.h"
 
@@ -90,6 +93,36 @@ static void the_published_packets_are_sealed_and_opened_bit_for_bit(void **state
     cipher_destroy(ends[0]);
     cipher_destroy(ends[1]);
     json_decref(file);
+}
+
+static void tags_and_keystreams_of_every_length_are_libcryptos_own(void **state) {
+    (void)state;
+    uint8_t bytes[3000], ours[HMAC_BYTES], theirs[sizeof bytes];
+    for (size_t i = 0; i < sizeof bytes; i++) {
+        bytes[i] = (uint8_t)(i * i + i / 7);
+    }
+    for (size_t size = 1; size <= 200; size++) {
+        const hmac_key key = hmac_prepare((slice){bytes, size});
+        hmac_of(&key, &(slice){bytes + 200, 3 * size}, 1, ours);
+        assert_non_null(HMAC(EVP_sha256(), bytes, (int)size, bytes + 200, 3 * size, theirs, NULL));
+        assert_memory_equal(ours, theirs, HMAC_BYTES);
+    }
+
+    const hmac_key master = hmac_prepare((slice){bytes, TOKEN_SECRET_BYTES});
+    hmac_of(&master, (slice[]){TEXT("server aes"), {bytes, WIRE_NONCE_BYTES}, TEXT("hello")}, 3, ours);
+    cipher *keys = cipher_create(CIPHER_SERVER, bytes, bytes, TEXT("hello"));
+    EVP_CIPHER_CTX *aes = EVP_CIPHER_CTX_new();
+    buffer sealed = {0};
+    for (int size = 0; size <= (int)sizeof bytes; size++) {
+        const uint8_t first_block[16] = {WIRE_TERRAIN, [10] = (uint8_t)(size >> 8), [11] = (uint8_t)size};
+        assert_true(EVP_EncryptInit_ex2(aes, EVP_aes_256_ctr(), ours, first_block, NULL));
+        assert_true(EVP_EncryptUpdate(aes, theirs, &(int){0}, bytes, size));
+        assert_true(cipher_seal(keys, WIRE_TERRAIN, (slice){bytes, (size_t)size}, &sealed));
+        assert_memory_equal(sealed.data + CIPHER_COUNTER_BYTES, theirs, (size_t)size);
+    }
+    buffer_free(&sealed);
+    EVP_CIPHER_CTX_free(aes);
+    cipher_destroy(keys);
 }
 
 static void a_voucher_with_any_bit_changed_or_under_another_key_is_refused(void **state) {
@@ -225,10 +258,26 @@ static void a_client_with_a_token_believes_no_welcome_that_is_not_sealed(void **
     stage_destroy(s);
 }
 
+static void nothing_rides_in_behind_the_challenge(void **state) {
+    (void)state;
+    const token_text issued = token_issue(KEY, "ann", 60);
+    terrane_client_def def = terrane_client_def_default();
+    def.token = issued.text;
+    stage *s = stage_create(def);
+    stage_answer(s);
+    wire_encode_challenge(&s->out, (uint8_t[WIRE_NONCE_BYTES]){0});
+    wire_encode_ticket(&s->out, &(token){.voucher.size = VOUCHER_MAX_BYTES});
+    stage_deliver(s);
+    assert_int_equal(terrane_client_reason(s->client), TERRANE_REASON_BAD_SERVER);
+    stage_destroy(s);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_published_tokens_are_made_and_read_bit_for_bit),
         cmocka_unit_test(the_published_packets_are_sealed_and_opened_bit_for_bit),
+        cmocka_unit_test(tags_and_keystreams_of_every_length_are_libcryptos_own),
+        cmocka_unit_test(nothing_rides_in_behind_the_challenge),
         cmocka_unit_test(a_voucher_with_any_bit_changed_or_under_another_key_is_refused),
         cmocka_unit_test(a_token_may_have_white_space_around_it_and_nothing_else),
         cmocka_unit_test(a_packet_opens_only_unchanged_once_in_turn_on_its_channel_and_at_the_other_end),

@@ -197,7 +197,7 @@ static void tick_and_check(run *r) {
     }
     cursor = 0;
     for (const object *thing; (thing = id_map_next(&r->shown, &cursor)) != NULL;) {
-        assert_true(thing->place != NULL || thing->change_slot != 0); /* And it has not been freed. */
+        assert_true(thing->place != NULL || cells_has_change(&w->cells, thing)); /* And it has not been freed. */
     }
     id_map_free(&r->shown);
     r->shown = (id_map){0};

@@ -16,4 +16,4 @@ endfunction()
 faulty_program(faulty-sim terrane-sim SOURCES client_faults.c
     WRAP terrane_client_create terrane_ground_destroy terrane_mesh_ground)
 faulty_program(faulty-server terrane-server SOURCES server_faults.c
-    WRAP route_at terrane_ground_destroy terrane_move)
+    WRAP route_at snapshot_add_cell snapshot_add_packed terrane_ground_destroy terrane_move)

@@ -2,13 +2,25 @@
 #include "planted.h"
 #include "route.h"
 #include "terrane/move.h"
+#include "wire/snapshot.h"
 
 WRAP(route_at);
+WRAP(snapshot_add_cell);
+WRAP(snapshot_add_packed);
 WRAP(terrane_ground_destroy);
 WRAP(terrane_move);
 
 route_point wrapped_route_at(const route *path, int64_t elapsed_us) {
     return real_route_at(path, elapsed_us - (planted("route-lags") ? 1000 : 0));
+}
+
+size_t wrapped_snapshot_add_cell(snapshot_writer *writer, terrane_column column, const snapshot_mover *movers,
+                                 size_t count) {
+    return planted("movers-unsent") ? count : real_snapshot_add_cell(writer, column, movers, count);
+}
+
+bool wrapped_snapshot_add_packed(snapshot_writer *writer, terrane_column column, slice packed) {
+    return planted("movers-unsent") || real_snapshot_add_packed(writer, column, packed);
 }
 
 void wrapped_terrane_ground_destroy(terrane_ground *ground) {
