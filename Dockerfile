@@ -16,7 +16,8 @@ FROM ${BASE}
 # Any uid may use a new volume, since orchestrators choose their own.
 RUN apt-get update \
     && apt-get install -y --no-install-recommends \
-        libenet7 libjansson4 liblmdb0 liblua5.4-0 libmsgpackc2 libpng16-16 libssl3 libtiff6 libuv1 libxxhash0 libzstd1 \
+        libenet7 libjansson4 liblmdb0 liblua5.4-0 libmicrohttpd12 libmsgpackc2 libpng16-16 \
+        libssl3 libtiff6 libuv1 libxxhash0 libzstd1 \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --user-group --no-create-home --home-dir /data --shell /usr/sbin/nologin terrane \
     && install -d -o terrane -g terrane -m 1777 /data

@@ -33,3 +33,18 @@ function(terrane_tests)
         set_tests_properties(${name} PROPERTIES TIMEOUT 300 LABELS "${folder};${arg_LABEL}")
     endforeach()
 endfunction()
+
+# terrane_embed(TARGET PREFIX NAMES name... FILES path...): builds the files into the target, as the embedded_file array
+# PREFIX_files and its PREFIX_file_count.
+function(terrane_embed target prefix)
+    cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "NAMES;FILES")
+    set(script ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+    add_custom_command(
+        OUTPUT ${prefix}_files.c
+        COMMAND ${CMAKE_COMMAND} -DPREFIX=${prefix} "-DNAMES=${arg_NAMES}" "-DFILES=${arg_FILES}"
+                -DOUTPUT=${prefix}_files.c -P ${script}
+        DEPENDS ${arg_FILES} ${script}
+        COMMENT "Building in the files of ${prefix}"
+        VERBATIM)
+    target_sources(${target} PRIVATE ${prefix}_files.c)
+endfunction()

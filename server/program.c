@@ -1,5 +1,6 @@
 #include "program.h"
 
+#include <time.h>
 #include <unistd.h>
 
 #include "admin_socket.h"
@@ -7,8 +8,9 @@
 #include "enet_transport.h"
 #include "errand.h"
 #include "footprint.h"
+#include "http.h"
 #include "log.h"
-#include "loop.h"
+#include "metrics.h"
 
 /* In the order in which they are opened. */
 typedef struct {
@@ -19,9 +21,11 @@ typedef struct {
     store *storage;
     enet_transport *udp;
     game *server;
+    http *web; /* NULL unless it was asked for. */
     admin_socket *listener;
     audit_log audit;
     errand *under_way; /* A backup, verify or export, or NULL. */
+    int64_t started_s;
 } program;
 
 static json_t *describe_stall(stall_meter meter) {
@@ -33,8 +37,8 @@ static void describe(void *context, json_t *status, double window_s) {
     const program *p = context;
     const tick_summary ticks = tick_times_summarize(&p->events.times, window_s);
     const footprint memory = footprint_measure();
-    json_object_set_new(status, "listen", json_sprintf("%s:%u", p->settings->host, enet_transport_port(p->udp)));
-    json_object_set_new(status, "http", json_null());
+    json_object_set_new(status, "listen", json_sprintf("%s:%u", p->settings->listen.host, enet_transport_port(p->udp)));
+    json_object_set_new(status, "http", p->web ? json_sprintf("%s:%u", p->settings->http.host, http_port(p->web)) : json_null());
     json_object_set_new(status, "tick_ms",
                         json_pack("{s:f, s:f, s:f}", "p50", ticks.p50_ms, "p99", ticks.p99_ms, "max", ticks.max_ms));
     json_object_set_new(status, "late_ticks", json_integer((json_int_t)p->events.late_ticks));
@@ -84,21 +88,57 @@ static game *create_game(program *p, problem *why) {
     return game_create(&def, why);
 }
 
+static void write_metrics(void *context, buffer *out) {
+    const program *p = context;
+    const metric_sources sources = {.events = &p->events,
+                                    .server = p->server,
+                                    .storage = p->storage,
+                                    .scripts = p->scripts,
+                                    .max_players = p->settings->max_players,
+                                    .started_s = p->started_s};
+    metrics_write(&sources, out);
+}
+
+static void list_ticks_ns(void *context, duration_list *out) {
+    const tick_times *times = &((const program *)context)->events.times;
+    for (uint64_t i = times->added > TICK_TIMES_KEPT ? times->added - TICK_TIMES_KEPT : 0; i < times->added; i++) {
+        array_push(out, times->ring_ns[i % TICK_TIMES_KEPT]);
+    }
+}
+
+static uint64_t commit_wait_ns(void *context) {
+    const program *p = context;
+    return store_get_commit_stats(p->storage).pending_age_ns;
+}
+
+static bool open_http(program *p, problem *why) {
+    const http_def def = {.loop = &p->events.uv,
+                          .address = p->settings->http,
+                          .password_file = p->settings->http_password_file,
+                          .w = game_world(p->server),
+                          .storage = store_interface(p->storage),
+                          .desk = game_admin(p->server),
+                          .sights = net_stream(game_net(p->server)),
+                          .host = {p, write_metrics, list_ticks_ns, commit_wait_ns}};
+    return !p->settings->serves_http || (p->web = http_open(&def, why)) != NULL;
+}
+
 /* The data folder's lock comes first, so that a second server touches nothing of the first's. The admin socket comes
  * last, so that its answering means that the server is ready. */
 static bool open_parts(program *p, problem *why) {
     const program_settings *settings = p->settings;
-    const enet_transport_def port = {.host = settings->host,
-                                     .port = settings->port,
+    const enet_transport_def port = {.host = settings->listen.host,
+                                     .port = settings->listen.port,
                                      .max_players = settings->max_players,
                                      .max_per_address = settings->max_per_address,
                                      .timeout_ms = settings->timeout_ms};
     return (p->storage = store_open(&p->events.uv, settings->data_folder, why)) != NULL &&
-           (p->udp = enet_transport_open(&port, why)) != NULL && (p->server = create_game(p, why)) != NULL &&
+           (p->udp = enet_transport_open(&port, why)) != NULL && (p->server = create_game(p, why)) != NULL && open_http(p, why) &&
            (p->listener = admin_socket_open(&p->events.uv, settings->admin_path, game_admin(p->server), why)) != NULL;
 }
 
 static void close_parts(program *p) {
+    http_close(p->web);
     game_destroy(p->server);
     enet_transport_close(p->udp);
     store_close(p->storage);
@@ -109,9 +149,14 @@ static void close_parts(program *p) {
 static void announce(const program *p) {
     const program_settings *settings = p->settings;
     log_info("ready: world '%s' on %s:%u, data in %s, admin socket %s", content_get_settings(p->base)->name,
-             settings->host, enet_transport_port(p->udp), settings->data_folder, settings->admin_path);
+             settings->listen.host, enet_transport_port(p->udp), settings->data_folder, settings->admin_path);
     enet_transport_log_buffers(p->udp);
-    if (!settings->is_loopback && settings->key_file == NULL) {
+    if (p->web != NULL) {
+        const bool has_map = settings->http.is_loopback || settings->http_password_file != NULL;
+        log_info("%s at http://%s:%u/%s", has_map ? "the live map is" : "probes and metrics are", settings->http.host,
+                 http_port(p->web), has_map ? "" : "; off loopback the map needs --http-password-file");
+    }
+    if (!settings->listen.is_loopback && settings->key_file == NULL) {
         log_warning("--open: anyone who reaches this port can log in under any name");
     }
 }
@@ -133,6 +178,7 @@ static void serve(program *p) {
     log_info("stopping on %s", loop_run_until_signal(&p->events, p->server, p->storage));
     errand_cancel(p->under_way);
     admin_socket_close(p->listener);
+    http_stop(p->web);
     game_stop(p->server);
     log_report_dropped();
     if (!loop_run_until_stopped(&p->events)) {
@@ -143,7 +189,7 @@ static void serve(program *p) {
 
 int program_run(const program_settings *settings) {
     footprint_configure();
-    program p = {.settings = settings};
+    program p = {.settings = settings, .started_s = time(NULL)};
     problem why;
     if (!loop_open(&p.events, &why)) {
         return command_fail("%s", why.text);

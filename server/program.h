@@ -2,16 +2,18 @@
 #ifndef PROGRAM_H
 #define PROGRAM_H
 
-#include <netinet/in.h>
 #include <stdbool.h>
 #include <stdint.h>
+
+#include "listen_address.h"
 
 typedef struct {
     const char *world_folder; /* NULL for the built-in world. */
     const char *data_folder, *admin_path;
-    char host[INET_ADDRSTRLEN];
-    uint16_t port;
-    bool is_loopback;
+    listen_address listen;
+    bool serves_http;
+    listen_address http;
+    const char *http_password_file; /* May be NULL. */
     const char *key_file;                              /* NULL lets guests in. */
     uint32_t max_players, max_per_address, timeout_ms; /* As in enet_transport_def. */
     int64_t step_us;

@@ -21,6 +21,8 @@ enum {
     FLAG_DATA,
     FLAG_LISTEN,
     FLAG_ADMIN,
+    FLAG_HTTP,
+    FLAG_HTTP_PASSWORD_FILE,
     FLAG_KEY_FILE,
     FLAG_OPEN,
     FLAG_MAX_PLAYERS,
@@ -38,6 +40,9 @@ static const command_flag flags[] = {
                      .help = "The UDP address; port 0 picks a free one."},
     [FLAG_ADMIN] = {"admin", "SOCKET", "TERRANE_ADMIN",
                     .help = "The admin socket. Default: " ADMIN_SOCKET_NAME " in the data folder"},
+    [FLAG_HTTP] = {"http", "HOST:PORT", "TERRANE_HTTP", .help = "Serve the live map, probes and metrics. Default: off"},
+    [FLAG_HTTP_PASSWORD_FILE] = {"http-password-file", "FILE", "TERRANE_HTTP_PASSWORD_FILE",
+                                 .help = "The map's password, without which it is only served on loopback."},
     [FLAG_KEY_FILE] = {"token-key-file", "FILE", "TERRANE_TOKEN_KEY_FILE",
                        .help = "Let in only those with a token made with one of its keys."},
     [FLAG_OPEN] = {"open", NULL, "TERRANE_OPEN", .help = "Listen beyond loopback, where anyone can log in as anyone."},
@@ -55,7 +60,7 @@ static const command_flag flags[] = {
 
 /* Each of these returns an exit code, and has said why unless it is EXIT_SUCCESS. */
 
-static int read_listen(const command_value *value, bool open, program_settings *settings) {
+static int read_address(const command_value *value, listen_address *address_out) {
     const char *colon = strrchr(value->text, ':');
     unsigned long port;
     if (colon == NULL || colon == value->text || !command_parse_count(colon + 1, 0, UINT16_MAX, &port)) {
@@ -73,14 +78,28 @@ static int read_listen(const command_value *value, bool open, program_settings *
     }
     const struct in_addr address = ((const struct sockaddr_in *)found->ai_addr)->sin_addr;
     freeaddrinfo(found);
-    settings->is_loopback = ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
-    if (!settings->is_loopback && !open && settings->key_file == NULL) {
+    address_out->is_loopback = ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+    inet_ntop(AF_INET, &address, address_out->host, sizeof(address_out->host));
+    address_out->port = (uint16_t)port;
+    return EXIT_SUCCESS;
+}
+
+static int read_listen(const command_value *value, bool open, program_settings *settings) {
+    const int code = read_address(value, &settings->listen);
+    if (code == EXIT_SUCCESS && !settings->listen.is_loopback && !open && settings->key_file == NULL) {
         return command_refuse(value, "this is not a loopback address, and anyone who reaches it could log in under "
                                      "any name; add --token-key-file to ask for tokens, or --open to allow that");
     }
-    inet_ntop(AF_INET, &address, settings->host, sizeof(settings->host));
-    settings->port = (uint16_t)port;
-    return EXIT_SUCCESS;
+    return code;
+}
+
+static int read_http(const command_value *address, const command_value *password_file, program_settings *settings) {
+    settings->serves_http = address->text != NULL;
+    settings->http_password_file = password_file->text;
+    if (settings->serves_http) {
+        return read_address(address, &settings->http);
+    }
+    return password_file->text == NULL ? EXIT_SUCCESS : command_refuse(password_file, "there is no map; add --http");
 }
 
 /* Leaves `count_out` alone if the flag is absent. */
@@ -130,6 +149,7 @@ static int serve(const command_line *line) {
         read_count(&values[FLAG_MAX_PER_ADDRESS], TRANSPORT_MAX_PEERS, &settings.max_per_address) != EXIT_SUCCESS ||
         read_count(&values[FLAG_TIMEOUT], MAX_TIMEOUT_S, &timeout_s) != EXIT_SUCCESS ||
         read_log_format(&values[FLAG_LOG_FORMAT]) != EXIT_SUCCESS ||
+        read_http(&values[FLAG_HTTP], &values[FLAG_HTTP_PASSWORD_FILE], &settings) != EXIT_SUCCESS ||
         read_time_scale(&values[FLAG_TIME_SCALE], &settings) != EXIT_SUCCESS ||
         read_listen(&values[FLAG_LISTEN], values[FLAG_OPEN].text != NULL, &settings) != EXIT_SUCCESS) {
         return EXIT_USAGE;
@@ -149,6 +169,7 @@ const command serve_command = {
     .flag_count = COUNT_OF(flags),
     .examples = "  terrane-server                                   the built-in world, stored in ./data\n"
                 "  terrane-server --world my-world --data my-data   a world of your own\n"
+                "  terrane-server --http 127.0.0.1:8080             with a live map, probes and metrics\n"
                 "  terrane-server --listen 0.0.0.0:7777 --open      for guests on a network that you trust\n"
                 "  terrane-server --listen 0.0.0.0:7777 --token-key-file token.key\n"
                 "  terrane-admin --admin data/admin.sock status     how it is doing\n",

@@ -17,8 +17,7 @@ __attribute__((format(printf, 3, 4))) static bool refuse(key_fault *fault, const
     return false;
 }
 
-/* One byte for each character of UTF-16, which PowerShell writes, and no byte order mark. */
-static buffer narrow(slice text) {
+buffer key_file_narrow(slice text) {
     const bool little = slice_starts_with(text, (slice){(const uint8_t *)"\xff\xfe", 2});
     buffer out = {0};
     if (little || slice_starts_with(text, (slice){(const uint8_t *)"\xfe\xff", 2})) {
@@ -104,7 +103,7 @@ bool key_file_parse(slice text, const char *name, key_ring *ring_out, key_fault 
     if (text.size > KEY_FILE_MAX_BYTES) {
         return refuse(fault_out, name, "it has more than %d bytes; " ADVICE, KEY_FILE_MAX_BYTES);
     }
-    buffer plain = narrow(text);
+    buffer plain = key_file_narrow(text);
     key_ring ring = {0};
     const bool ok = read_lines(buffer_slice(&plain), name, &ring, fault_out);
     buffer_free(&plain);

@@ -24,4 +24,7 @@ typedef struct {
 bool key_file_parse(slice text, const char *name, key_ring *ring_out, key_fault *fault_out);
 bool key_file_read(const char *path, key_ring *ring_out, key_fault *fault_out);
 
+/* A copy with one byte for each character of UTF-16, which PowerShell writes, and no byte order mark. */
+buffer key_file_narrow(slice text);
+
 #endif

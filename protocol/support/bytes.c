@@ -1,6 +1,8 @@
 #include "support/bytes.h"
 
 #include <assert.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "support/memory.h"
@@ -17,6 +19,22 @@ uint8_t *buffer_extend(buffer *out, size_t size) {
 void buffer_append(buffer *out, const void *data, size_t size) {
     if (size > 0) {
         memcpy(buffer_extend(out, size), data, size);
+    }
+}
+
+void buffer_print(buffer *out, const char *format, ...) {
+    /* Tries with a little room, and again if that was too little. */
+    for (size_t room = 64, needed;; room = needed + 1) {
+        va_list arguments;
+        va_start(arguments, format);
+        const int length = vsnprintf((char *)buffer_extend(out, room), room, format, arguments);
+        va_end(arguments);
+        needed = length > 0 ? (size_t)length : 0;
+        out->size -= room;
+        if (needed < room) {
+            out->size += needed;
+            return;
+        }
     }
 }
 

@@ -19,6 +19,7 @@ typedef struct {
 
 uint8_t *buffer_extend(buffer *out, size_t size); /* Returns the new bytes, unset. */
 void buffer_append(buffer *out, const void *data, size_t size);
+__attribute__((format(printf, 2, 3))) void buffer_print(buffer *out, const char *format, ...); /* Adds no NUL. */
 slice buffer_slice(const buffer *source);
 void buffer_free(buffer *out); /* Leaves it empty. */
 

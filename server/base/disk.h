@@ -60,11 +60,11 @@ typedef struct {
     problem why;          /* If it is failing. */
 } disk_progress;
 
-/* For the loop thread. */
+/* For the loop thread, but for the store's read_now, which any thread may call. */
 typedef struct {
     void *context;
     void (*read)(void *context, disk_read *read);     /* Every read is run and done, in any order. */
-    void (*read_now)(void *context, disk_read *read); /* Only runs it, on this thread: for starting up. */
+    void (*read_now)(void *context, disk_read *read); /* Only runs it, on this thread. */
     void (*commit)(void *context, buffer *batch);     /* Takes the bytes, and leaves `batch` empty. */
     void (*progress)(void *context, disk_progress *progress_out);
 } disk;

@@ -55,6 +55,10 @@ bool content_ground(const content *base, terrane_ground *ground, problem *why) {
     return terrain_sample(&base->land, grid, ground->heights, why);
 }
 
+bool content_heights(const content *base, sample_grid grid, int32_t *heights_out, problem *why) {
+    return terrain_sample(&base->land, grid, heights_out, why);
+}
+
 static bool column_in_bounds(const content *base, terrane_column column) {
     return terrane_bounds_touch(base->settings.bounds, (terrane_tile){.x = column.x, .z = column.z});
 }

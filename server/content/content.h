@@ -4,6 +4,7 @@
 
 #include "ids.h"
 #include "kind.h"
+#include "noise.h"
 #include "support/bytes.h"
 #include "support/id_map.h"
 #include "support/memory.h"
@@ -59,6 +60,7 @@ typedef ARRAY(base_object) base_object_list;
 /* These may read imported terrain from disk, so the loop thread does not call them. They fail only on damaged terrain.
  * Objects are appended to `out`. A column's objects leave out travellers, who are listed by their home's district. */
 bool content_ground(const content *base, terrane_ground *ground, problem *why); /* Fills in the heights of its tile. */
+bool content_heights(const content *base, sample_grid grid, int32_t *heights_out, problem *why);
 bool content_column_objects(const content *base, terrane_column column, base_object_list *out, problem *why);
 bool content_district_travellers(const content *base, int32_t x, int32_t z, base_object_list *out, problem *why);
 bool content_object(const content *base, terrane_id id, base_object *object_out, problem *why); /* Kind NULL if none. */

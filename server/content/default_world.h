@@ -2,14 +2,9 @@
 #ifndef DEFAULT_WORLD_H
 #define DEFAULT_WORLD_H
 
-#include "support/bytes.h"
+#include "embedded.h"
 
-typedef struct {
-    const char *name; /* From the world folder, such as "world.lua". */
-    slice bytes;
-} default_world_file;
-
-extern const default_world_file default_world_files[]; /* By name. */
+extern const embedded_file default_world_files[]; /* Sorted. Names are from the world folder, such as "world.lua". */
 extern const size_t default_world_file_count;
 
 #endif

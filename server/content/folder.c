@@ -90,7 +90,7 @@ static bool has_extension(const char *name, const char *wanted) {
 static void read_built_in(const char *name, script_list *out, problem_list *mistakes) {
     const size_t length = strlen(name);
     for (size_t i = 0; i < default_world_file_count; i++) {
-        const default_world_file *file = &default_world_files[i];
+        const embedded_file *file = &default_world_files[i];
         if (strncmp(file->name, name, length) == 0 && (file->name[length] == '\0' || file->name[length] == '/') &&
             has_extension(file->name, SCRIPT_EXTENSION)) {
             char *path = folder_join(BUILT_IN_FOLDER, file->name);

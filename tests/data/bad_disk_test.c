@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "data_rig.h"
+#include "web.h"
 
 static void expect_admin_health(const server_process *server, int code, const char *part) {
     sim_run run = sim_start(
@@ -95,7 +96,11 @@ static void a_sync_that_fails_confirms_nothing_until_one_works(void **state) {
     build_until_it_fails(server, &ada, "Input/output error");
     guest_update(&ada);
     assert_int_equal(ada.built.count, 0);
+    web_await(web_port(server), "/readyz", 503, "Input/output error");
+    web_await(web_port(server), "/healthz", 200, "ok");
+    web_expect(web_port(server), "/metrics", NULL, 200, "\nterrane_store_failing 1\n");
     rig_set(server, "syncs-fail", false);
+    web_await(web_port(server), "/readyz", 200, "ok");
     expect_recovery(server, &ada);
 }
 
@@ -118,6 +123,7 @@ static void a_slow_disk_delays_replies_and_not_movement(void **state) {
     }
     assert_int_equal(ada.answered, 0);
     server_ask(server, "health");
+    web_await(web_port(server), "/readyz", 503, "a commit has waited");
     rig_set(server, "syncs-hang", false);
     expect_recovery(server, &ada);
 }

@@ -92,7 +92,7 @@ void rig_start_on_bad_disk(server_process *server) {
     snprintf(options, sizeof options, "ASAN_OPTIONS=%s:verify_asan_link_order=0", given != NULL ? given : "");
     static const char *const variables[] = {"LD_PRELOAD=" BAD_DISK_LIBRARY, options, NULL};
     server->variables = variables;
-    server_start(server, NULL);
+    server_start(server, WORDS("--http", "127.0.0.1:0"));
 }
 
 void rig_set(const server_process *server, const char *flag, bool on) {

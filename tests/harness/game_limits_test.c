@@ -153,8 +153,23 @@ static void a_world_that_is_ten_years_old_keeps_time_to_the_microsecond(void **s
     harness_destroy(rig);
 }
 
+static void an_announcement_reaches_everyone_up_to_its_limit(void **state) {
+    (void)state;
+    harness *rig = harness_create((harness_def){.seed = 1, .world_lua = world_lua});
+    const harness_client *ann = harness_join(rig, "ann"), *bob = harness_join(rig, "bob");
+    harness_teleport(rig, bob, 90000, 0);
+    testing_assert_contains(json_string_value(json_object_get(harness_try_admin(rig, "announce %0999d 1", 0), "error")),
+                            "TEXT has 1001 bytes");
+    assert_int_equal(json_integer_value(json_object_get(harness_admin(rig, "announce %0998d 1", 0), "players")), 2);
+    harness_run(rig, 20);
+    assert_true(ann->events.count == 1 && bob->events.count == 1);
+    assert_string_equal(bob->events.items[0], "announce");
+    harness_destroy(rig);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_announcement_reaches_everyone_up_to_its_limit),
         cmocka_unit_test(a_full_player_who_walks_can_still_leave_and_return),
         cmocka_unit_test(a_stop_does_not_wait_for_timers_that_are_far_behind),
         cmocka_unit_test(a_full_cell_refuses_the_next_build_and_still_saves_loads_and_streams),

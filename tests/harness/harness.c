@@ -41,7 +41,7 @@ static void assert_no_mistake(problem_list *mistakes) {
 
 static void copy_default_world(const testing_path *folder) {
     for (size_t i = 0; i < default_world_file_count; i++) {
-        const default_world_file *file = &default_world_files[i];
+        const embedded_file *file = &default_world_files[i];
         char *text = memory_zeroed(file->bytes.size + 1, 1);
         memcpy(text, file->bytes.data, file->bytes.size);
         testing_write_file(folder, file->name, text);

@@ -1,7 +1,6 @@
 #include "render.h"
 
 #include <math.h>
-#include <stdarg.h>
 #include <string.h>
 
 #include "json_line.h"
@@ -10,15 +9,6 @@
 
 #define COLUMN_GAP 2
 #define DEGREE_STEPS (65536.0 / 360)
-
-__attribute__((format(printf, 2, 3))) static void append_format(buffer *out, const char *format, ...) {
-    char text[64];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    buffer_append(out, text, strlen(text));
-}
 
 /* The size of the character at `at` if it is a control or reorders text, else 0. */
 static size_t unsafe_character(const uint8_t *at, unsigned *code_out) {
@@ -43,7 +33,7 @@ static char *escaped(const char *text) {
         if (size == 0) {
             buffer_append(&out, at++, 1);
         } else {
-            append_format(&out, "\\u%04x", code);
+            buffer_print(&out, "\\u%04x", code);
             at += size;
         }
     }
@@ -64,7 +54,7 @@ static void append_stepped(buffer *out, double number, double steps_per_one) {
                                round(number * steps_per_one)) {
         decimals++;
     }
-    append_format(out, "%.*f", decimals, round(number * pow(10, decimals)) / pow(10, decimals));
+    buffer_print(out, "%.*f", decimals, round(number * pow(10, decimals)) / pow(10, decimals));
 }
 
 static void append_real(buffer *out, const char *field, double number) {
@@ -73,9 +63,9 @@ static void append_real(buffer *out, const char *field, double number) {
     } else if (strcmp(field, "rot") == 0) {
         append_stepped(out, number, DEGREE_STEPS);
     } else if (strcmp(field, "distance") == 0 || strcmp(field, "scale") == 0) {
-        append_format(out, "%.2f", number);
+        buffer_print(out, "%.2f", number);
     } else {
-        append_format(out, "%.15g", fabs(number) < 1e9 ? round(number * 1e6) / 1e6 : number);
+        buffer_print(out, "%.15g", fabs(number) < 1e9 ? round(number * 1e6) / 1e6 : number);
     }
 }
 
@@ -102,7 +92,7 @@ static bool is_empty(const json_t *value) {
 
 static void append_field(buffer *out, const char *field, json_t *value) {
     if (is_empty(value)) {
-        append_format(out, json_is_array(value) ? "none" : "-");
+        buffer_print(out, json_is_array(value) ? "none" : "-");
     } else if (json_is_string(value)) {
         buffer_append(out, json_string_value(value), json_string_length(value));
     } else if (json_is_real(value)) {

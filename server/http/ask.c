@@ -1,0 +1,60 @@
+/* Admin commands over HTTP. The map may give only the few that read a little and change nothing. */
+#include <string.h>
+
+#include "command.h"
+#include "json_line.h"
+#include "http_request.h"
+
+typedef struct {
+    bridge_call call;
+    admin *desk;
+    slice line;
+    json_t *reply;
+} question;
+
+static void on_answer(void *context, const json_t *reply) {
+    question *asked = context;
+    asked->reply = json_incref((json_t *)reply);
+    bridge_finish(&asked->call);
+}
+
+static void start_command(bridge_call *call) {
+    question *asked = (question *)call;
+    admin_run(asked->desk, asked->line, on_answer, asked);
+}
+
+static slice slice_of(const char *text) {
+    return (slice){(const uint8_t *)text, strlen(text)};
+}
+
+void http_run_command(http_request *request, const char *line) {
+    question asked = {.call.run = start_command, .desk = request->def->desk, .line = slice_of(line)};
+    if (http_on_loop(request, &asked.call)) {
+        json_line_append(&request->body, asked.reply);
+        json_decref(asked.reply);
+    }
+}
+
+static bool is_for_the_map(const admin_command *command) {
+    static const char *const names[] = {"regions", "regions largest", "region", "region cells", "cell", "diffs", "diff"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (strcmp(command->name, names[i]) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void http_serve_ask(http_request *request) {
+    const char *line = http_parameter(request, "command");
+    command_line parsed;
+    problem why;
+    if (!command_line_parse(slice_of(line), &parsed, &why)) {
+        http_refuse(request, MHD_HTTP_BAD_REQUEST, why.text);
+    } else if (!is_for_the_map(parsed.command)) {
+        http_refuse(request, MHD_HTTP_FORBIDDEN, "the map cannot give that command; use terrane-admin");
+    } else {
+        http_run_command(request, line);
+    }
+    command_line_free(&parsed);
+}
