@@ -12,7 +12,7 @@ files["**/rules/**/*.lua"] = {
                 "on_action", "on_join", "on_leave", "on_timer", "on_remove", "on_enter", "on_exit", "on_think",
                 "refuse", "find", "player", "near", "lookup", "ground", "spawn", "now", "random",
                 "get", "set", "send", "send_near", "send_all", "log", "ray", "overlap",
-                "raise_ground", "level_ground", "reset_ground",
+                "raise_ground", "level_ground", "reset_ground", "on_call", "emit",
             },
         },
     },

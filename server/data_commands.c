@@ -13,11 +13,12 @@
 #include "json_line.h"
 #include "support/memory.h"
 
-enum { FLAG_DATA, FLAG_JSON, FLAG_OUTPUT, FLAG_SKIP_DAMAGED };
+enum { FLAG_DATA, FLAG_JSON, FLAG_SCOPE, FLAG_OUTPUT, FLAG_SKIP_DAMAGED };
 
 static const command_flag flags[] = {
     [FLAG_DATA] = {"data", "DIR", "TERRANE_DATA", "./data", .help = "The data folder."},
     [FLAG_JSON] = {"json", .help = "Print the outcome as one JSON object."},
+    [FLAG_SCOPE] = {"scope", "SCOPES", .help = "Only some of world,accounts,bans,values. Default: all"},
     [FLAG_OUTPUT] = {"output", "FILE", .help = "A new file to write. Default: standard output"},
     [FLAG_SKIP_DAMAGED] = {"skip-damaged", .help = "Leave out damaged records, and list them, instead of failing."},
 };
@@ -128,13 +129,21 @@ static bool verify(const command_line *line, json_t *result, problem *why) {
     return sound;
 }
 
-static bool export_to_file(const disk_view *view, const char *path, bool skip_damaged, json_t *result, problem *why) {
+/* They have been checked. */
+static scope_set scopes_of(const command_line *line) {
+    scope_set scopes;
+    scope_parse(line->values[FLAG_SCOPE].text, &scopes, &(problem){0});
+    return scopes;
+}
+
+static bool export_to_file(const disk_view *view, const char *path, scope_set scopes, bool skip_damaged, json_t *result,
+                           problem *why) {
     const int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DATA_FILE_MODE);
     FILE *out = descriptor >= 0 ? fdopen(descriptor, "w") : NULL;
     if (out == NULL) {
         return problem_set(why, "cannot create '%s': %s", path, strerror(errno));
     }
-    const bool written = archive_export(view, out, skip_damaged, result, why) &&
+    const bool written = archive_export(view, out, scopes, skip_damaged, result, why) &&
                          (fsync(descriptor) == 0 || problem_set(why, "cannot write '%s': %s", path, strerror(errno)));
     fclose(out);
     if (written) {
@@ -151,8 +160,8 @@ static bool export(const command_line *line, json_t *result, problem *why) {
     data_reader reader;
     const disk_view view = data_reader_view(&reader);
     const bool written = data_reader_open(&reader, line->values[FLAG_DATA].text, why) &&
-                         (path ? export_to_file(&view, path, skip_damaged, result, why)
-                               : archive_export(&view, stdout, skip_damaged, result, why));
+                         (path ? export_to_file(&view, path, scopes_of(line), skip_damaged, result, why)
+                               : archive_export(&view, stdout, scopes_of(line), skip_damaged, result, why));
     data_reader_close(&reader);
     if (written) {
         problem_set(why, "exported %lld lines", count_in(result, "lines"));
@@ -167,7 +176,7 @@ static bool import(const command_line *line, json_t *result, problem *why) {
         return problem_set(why, "cannot read '%s': %s", line->operand, strerror(errno));
     }
     const char *folder = line->values[FLAG_DATA].text;
-    const bool imported = archive_import(in, is_stdin ? "stdin" : line->operand, folder, result, why);
+    const bool imported = archive_import(in, is_stdin ? "stdin" : line->operand, scopes_of(line), folder, result, why);
     fclose(in);
     if (imported) {
         problem_set(why, "%s: imported %lld lines", folder, count_in(result, "lines"));
@@ -183,12 +192,25 @@ static int run_verify(const command_line *line) {
     return work_in_child(line, verify);
 }
 
+/* With --json it is also the outcome, which the server passes on to its admin socket. */
+static bool check_scopes(const command_line *line) {
+    problem why;
+    if (scope_parse(line->values[FLAG_SCOPE].text, &(scope_set){0}, &why)) {
+        return true;
+    }
+    command_refuse(&line->values[FLAG_SCOPE], "%s", why.text);
+    if (line->values[FLAG_JSON].text != NULL) {
+        report(line, json_object(), false, &why);
+    }
+    return false;
+}
+
 static int run_export(const command_line *line) {
-    return work_in_child(line, export);
+    return check_scopes(line) ? work_in_child(line, export) : EXIT_USAGE;
 }
 
 static int run_import(const command_line *line) {
-    return work_and_report(line, import);
+    return check_scopes(line) ? work_and_report(line, import) : EXIT_USAGE;
 }
 
 const command backup_command = {
@@ -225,7 +247,8 @@ const command import_data_command = {
     .operand_name = "FILE",
     .summary = "Make a new data folder from an export; - is standard input.",
     .flags = flags,
-    .flag_count = COMMON_FLAGS,
-    .examples = "  terrane-server import world.jsonl --data new-data\n",
+    .flag_count = FLAG_SCOPE + 1,
+    .examples = "  terrane-server import world.jsonl --data new-data\n"
+                "  terrane-server import world.jsonl --data new-map --scope accounts,bans\n",
     .run = run_import,
 };

@@ -66,10 +66,15 @@ static void on_ended(uv_async_t *ended) {
 static int spawn(errand *self, const char *data_folder) {
     const admin_errand *asked = &self->asked;
     const char *before_path = strcmp(asked->command, "export") == 0 ? "--output" : "--";
-    const char *words[] = {"terrane-server", asked->command,
-                           "--json",         "--data",
-                           data_folder,      asked->path ? before_path : NULL,
-                           asked->path,      NULL};
+    const char *words[10] = {"terrane-server", asked->command, "--json", "--data", data_folder}, **more = words + 5;
+    if (asked->scopes != NULL) {
+        *more++ = "--scope";
+        *more++ = asked->scopes;
+    }
+    if (asked->path != NULL) {
+        *more++ = before_path;
+        *more = asked->path;
+    }
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0) {
         return errno;

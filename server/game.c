@@ -56,7 +56,9 @@ game *game_create(const game_def *def, problem *why) {
                                 .storage = def->storage,
                                 .rules = rules_interface(def->scripts),
                                 .step_us = def->step_us,
-                                .wall_us = def->wall_us};
+                                .wall_us = def->wall_us,
+                                .journal = def->journal,
+                                .events = def->events};
     world *w = world_create(&of_world, why);
     if (!w) {
         return NULL;

@@ -14,7 +14,8 @@ typedef struct {
     rules *scripts;
     disk storage;
     transport packets;
-    int64_t step_us, wall_us; /* As in world_def. */
+    int64_t step_us, wall_us;  /* As in world_def. */
+    retention journal, events; /* Likewise. */
     uint32_t max_players;
     bool all_movers;
     const char *key_file; /* Borrowed. NULL lets guests in. */

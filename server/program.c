@@ -78,6 +78,8 @@ static game *create_game(program *p, problem *why) {
         .step_us = p->settings->step_us,
         .wall_us = wall.tv_sec * 1000000 + wall.tv_usec,
         .max_players = p->settings->max_players,
+        .journal = p->settings->journal,
+        .events = p->settings->events,
         .all_movers = p->settings->all_movers,
         .key_file = p->settings->key_file,
         .clock_ns = uv_hrtime,

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "listen_address.h"
+#include "world.h"
 
 typedef struct {
     const char *world_folder; /* NULL for the built-in world. */
@@ -17,6 +18,7 @@ typedef struct {
     const char *key_file;                              /* NULL lets guests in. */
     uint32_t max_players, max_per_address, timeout_ms; /* As in enet_transport_def. */
     int64_t step_us;
+    retention journal, events;
     bool all_movers;
 } program_settings;
 

@@ -13,6 +13,8 @@
 
 #define MIN_TIME_SCALE 0.001
 #define MAX_TIME_SCALE 100000.0
+#define MAX_KEPT_DAYS 36500
+#define MAX_KEPT_MB 10000000
 #define MAX_TIMEOUT_S 3600
 #define ADMIN_SOCKET_NAME "admin.sock"
 
@@ -29,6 +31,10 @@ enum {
     FLAG_MAX_PER_ADDRESS,
     FLAG_TIMEOUT,
     FLAG_TIME_SCALE,
+    FLAG_JOURNAL_DAYS,
+    FLAG_JOURNAL_MB,
+    FLAG_EVENTS_DAYS,
+    FLAG_EVENTS_MB,
     FLAG_ALL_MOVERS,
     FLAG_LOG_FORMAT,
 };
@@ -53,6 +59,13 @@ static const command_flag flags[] = {
                       .help = "How long a silent client stays connected."},
     [FLAG_TIME_SCALE] = {"time-scale", "X", "TERRANE_TIME_SCALE", "1",
                          .help = "World seconds per second; 0 holds time still."},
+    [FLAG_JOURNAL_DAYS] = {"journal-days", "N", "TERRANE_JOURNAL_DAYS", "14",
+                           .help = "How long the history of changes is kept."},
+    [FLAG_JOURNAL_MB] = {"journal-mb", "N", "TERRANE_JOURNAL_MB", "1000",
+                         .help = "The most that it may take; 0 keeps none."},
+    [FLAG_EVENTS_DAYS] = {"events-days", "N", "TERRANE_EVENTS_DAYS", "14",
+                          .help = "How long events for the backend are kept."},
+    [FLAG_EVENTS_MB] = {"events-mb", "N", "TERRANE_EVENTS_MB", "250", .help = "The most that they may take."},
     [FLAG_ALL_MOVERS] = {"all-movers", NULL, "TERRANE_ALL_MOVERS",
                          .help = "Send every mover in view on every tick, however far away."},
     [FLAG_LOG_FORMAT] = {"log-format", "text|json", "TERRANE_LOG_FORMAT", "text", .help = "Of the log on stderr."},
@@ -112,6 +125,17 @@ static int read_count(const command_value *value, unsigned long max, uint32_t *c
     return EXIT_SUCCESS;
 }
 
+static int read_retention(const command_value *days, const command_value *mb, unsigned long min_mb, retention *out) {
+    uint32_t day_count = 0;
+    unsigned long size_mb;
+    if (!command_parse_count(mb->text, min_mb, MAX_KEPT_MB, &size_mb)) {
+        return command_refuse(mb, "expected a whole number from %lu to %d", min_mb, MAX_KEPT_MB);
+    }
+    const int code = read_count(days, MAX_KEPT_DAYS, &day_count);
+    *out = (retention){day_count * DAY_MS, (int64_t)size_mb * 1000000};
+    return code;
+}
+
 static int read_time_scale(const command_value *value, program_settings *settings) {
     char *end;
     const double scale = strtod(value->text, &end);
@@ -150,6 +174,8 @@ static int serve(const command_line *line) {
         read_count(&values[FLAG_TIMEOUT], MAX_TIMEOUT_S, &timeout_s) != EXIT_SUCCESS ||
         read_log_format(&values[FLAG_LOG_FORMAT]) != EXIT_SUCCESS ||
         read_http(&values[FLAG_HTTP], &values[FLAG_HTTP_PASSWORD_FILE], &settings) != EXIT_SUCCESS ||
+        read_retention(&values[FLAG_JOURNAL_DAYS], &values[FLAG_JOURNAL_MB], 0, &settings.journal) != EXIT_SUCCESS ||
+        read_retention(&values[FLAG_EVENTS_DAYS], &values[FLAG_EVENTS_MB], 1, &settings.events) != EXIT_SUCCESS ||
         read_time_scale(&values[FLAG_TIME_SCALE], &settings) != EXIT_SUCCESS ||
         read_listen(&values[FLAG_LISTEN], values[FLAG_OPEN].text != NULL, &settings) != EXIT_SUCCESS) {
         return EXIT_USAGE;

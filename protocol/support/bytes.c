@@ -47,6 +47,10 @@ void buffer_free(buffer *out) {
     *out = (buffer){0};
 }
 
+slice slice_of_text(const char *text) {
+    return (slice){(const uint8_t *)text, strlen(text)};
+}
+
 bool slice_equal(slice a, slice b) {
     return a.size == b.size && slice_starts_with(a, b);
 }

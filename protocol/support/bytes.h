@@ -23,6 +23,7 @@ __attribute__((format(printf, 2, 3))) void buffer_print(buffer *out, const char 
 slice buffer_slice(const buffer *source);
 void buffer_free(buffer *out); /* Leaves it empty. */
 
+slice slice_of_text(const char *text); /* Without its NUL. */
 bool slice_equal(slice a, slice b);
 bool slice_starts_with(slice whole, slice prefix);
 int slice_compare(slice a, slice b); /* Byte by byte, the shorter first on a tie. */

@@ -93,6 +93,7 @@ static void start_reply(admin_request *request) {
 static void attempt(void *context, txn *tx) {
     admin_request *request = context;
     start_reply(request);
+    txn_set_cause(tx, request->line.command->name);
     request->line.command->transact(request, tx);
     if (request->line.command->changes && txn_is_running(tx) && request->listener.applied) {
         request->listener.applied(request->listener.context);

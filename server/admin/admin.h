@@ -12,6 +12,7 @@ typedef struct admin admin;
 /* Work on the whole of the stored data, which is done away from the loop. */
 typedef struct {
     const char *command; /* "backup", "verify" or "export". */
+    const char *scopes;  /* Of an export, or NULL. */
     const char *path;    /* Where it writes, or NULL. */
     void *context;
     void (*done)(void *context, json_t *reply); /* Once, now or later. Takes the reference. */

@@ -68,7 +68,7 @@ static options read_options(char **words) {
     bool options_ended = false;
     for (; *words; words++) {
         const char *word = *words;
-        if (options_ended || strcmp(word, "--apply") == 0 || (strncmp(word, "--", 2) != 0 && strcmp(word, "-h") != 0)) {
+        if (options_ended || command_line_is_option(word) || (strncmp(word, "--", 2) != 0 && strcmp(word, "-h") != 0)) {
             array_push(&chosen.words, word);
         } else if (strcmp(word, "--") == 0) {
             options_ended = true;
@@ -120,6 +120,11 @@ static void anchor_path(const command_line *line, buffer *text) {
         text->size = 0;
         words_append(text, line->command->name);
         words_append(text, json_string_value(path));
+        for (size_t i = 1; i < line->words.count; i++) { /* Its options. */
+            if (line->words.items[i] != only->word) {
+                words_append(text, line->words.items[i]);
+            }
+        }
         json_decref(path);
     }
 }
@@ -211,8 +216,11 @@ static void print_all_commands(const json_t *rows) {
 static void print_some_commands(const json_t *rows) {
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
-        printf("Usage: terrane-admin %s\n%s\n\nExample:\n  terrane-admin %s\n", text_of(row, "usage"),
-               text_of(row, "summary"), text_of(row, "example"));
+        printf("Usage: terrane-admin %s\n%s\n", text_of(row, "usage"), text_of(row, "summary"));
+        for (const char *option = text_of(row, "options"); (option = strchr(option, '[')); option++) {
+            printf("  %.*s\n", (int)strcspn(option + 1, "]"), option + 1);
+        }
+        printf("\nExample:\n  terrane-admin %s\n", text_of(row, "example"));
     }
 }
 

@@ -8,6 +8,11 @@
 #endif
 
 // clang-format off
+#define OPTIONS(...) (const admin_parameter[]){__VA_ARGS__, {0}}
+#define JOURNAL_FILTERS {"--actor ACTOR", .type = ADMIN_WORD}, {"--object ID", .type = ADMIN_WORD}, \
+                        {"--near X,Z,RADIUS", .type = ADMIN_CIRCLE}, {"--cause NAME", .type = ADMIN_WORD}, \
+                        {"--since SECONDS_AGO", .type = ADMIN_SECONDS}, {"--before ENTRY", .type = ADMIN_ENTRY}
+
 static const admin_command commands[] = {
     {.name = "status", .run = HANDLER(admin_status),
      .parameters = {{"SECONDS", .type = ADMIN_SECONDS, .optional = true}},
@@ -133,6 +138,25 @@ static const admin_command commands[] = {
                     {"ghost", .type = ADMIN_KEYWORD, .optional = true}},
      .summary = "Set a player's speed until they log out.", .example = "speed alice 1200 ghost"},
 
+    {.name = "call", .run = HANDLER(admin_call), .changes = true,
+     .parameters = {{"NAME", .type = ADMIN_WORD}, {"JSON", .type = ADMIN_JSON}},
+     .options = OPTIONS({"--key KEY", .type = ADMIN_WORD}),
+     .summary = "Run an on_call handler, at most once for each key.", .example = "call restock {} --key order-1041"},
+
+    {.name = "events", .run = HANDLER(admin_events),
+     .options = OPTIONS({"--after CURSOR", .type = ADMIN_WORD}, {"--wait SECONDS", .type = ADMIN_WAIT},
+                        {"--limit ROWS", .type = ADMIN_ROWS}),
+     .summary = "Read the events that rules emitted, in order.", .example = "events --after 0"},
+
+    {.name = "history", .run = HANDLER(admin_history),
+     .options = OPTIONS(JOURNAL_FILTERS, {"--limit ROWS", .type = ADMIN_ROWS}),
+     .summary = "List who changed what, newest first.", .example = "history --near -40,12.5,50 --since 3600"},
+
+    {.name = "revert", .run = HANDLER(admin_revert), .audited = true,
+     .options = OPTIONS(JOURNAL_FILTERS, {"--apply", .type = ADMIN_KEYWORD}, {"--overwrite", .type = ADMIN_KEYWORD},
+                        {"--duplicate", .type = ADMIN_KEYWORD}),
+     .summary = "Undo what matches; a dry run without --apply.", .example = "revert --actor mallory --since 3600"},
+
     {.name = "reload", .run = HANDLER(admin_reload), .audited = true,
      .summary = "Load the rules and token keys again; retry parked timers.", .example = "reload"},
 
@@ -145,6 +169,7 @@ static const admin_command commands[] = {
 
     {.name = "export", .run = HANDLER(admin_run_errand), .audited = true,
      .parameters = {{"FILE", .type = ADMIN_PATH}},
+     .options = OPTIONS({"--scope SCOPES", .type = ADMIN_WORD}),
      .summary = "Write the data to a new file as JSON Lines.", .example = "export world.jsonl"},
 
     {.name = "help", .run = HANDLER(admin_help),

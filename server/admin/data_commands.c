@@ -36,7 +36,9 @@ void admin_run_errand(admin_request *request) {
         admin_finish(request, "this server has no data folder");
         return;
     }
-    const admin_errand errand = {.command = request->line.command->name,
+    const admin_argument *scopes = command_line_option(&request->line, "--scope");
+    const admin_errand errand = {.scopes = scopes ? scopes->word : NULL,
+                                 .command = request->line.command->name,
                                  .path = request->line.arguments.count > 0 ? request->arguments[0].word : NULL,
                                  .context = request,
                                  .done = on_errand_done};

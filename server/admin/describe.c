@@ -1,6 +1,7 @@
 #include "describe.h"
 
 #include <inttypes.h>
+#include <time.h>
 
 #include "json_line.h"
 
@@ -8,6 +9,14 @@
 
 json_t *describe_id(terrane_id id) {
     return json_sprintf("%" PRIu64, id);
+}
+
+json_t *describe_wall_time(int64_t wall_ms) {
+    struct tm parts = {0};
+    char text[48] = "";
+    gmtime_r(&(time_t){wall_ms / 1000}, &parts);
+    strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%S", &parts);
+    return json_sprintf("%s.%03dZ", text, (int)(wall_ms % 1000));
 }
 
 json_t *describe_seconds(int64_t time_us) {

@@ -10,6 +10,7 @@
 #define DESCRIBE_MAX_EXACT_INTEGER (INT64_C(1) << 53)
 
 json_t *describe_id(terrane_id id);
+json_t *describe_wall_time(int64_t wall_ms); /* As 2026-01-31T18:05:00.250Z. */
 json_t *describe_seconds(int64_t time_us);
 json_t *describe_position(terrane_position position);
 json_t *describe_rotation(terrane_rotation rotation);

@@ -98,6 +98,14 @@ void admin_health(admin_request *request);
 void admin_reply_health(admin_request *request); /* Adds `disk_failure` and `fenced`. */
 void admin_run_errand(admin_request *request);
 
+/* backend_commands.c */
+void admin_call(admin_request *request);
+void admin_events(admin_request *request);
+
+/* history_commands.c */
+void admin_history(admin_request *request);
+void admin_revert(admin_request *request);
+
 /* find_command.c */
 void admin_find(admin_request *request);
 

@@ -162,6 +162,20 @@ static bool set_from_text(txn *tx, const object *thing, const prop *declared, co
     }
 }
 
+bool resolve_json(const char *text, terrane_value *copy_out, problem *why) {
+    json_t *json = json_loads(text, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, NULL);
+    item_blocks blocks = {0};
+    terrane_value value;
+    const bool ok = json && value_from_json(json, TERRANE_VALUE_MAX_DEPTH, &blocks, &value);
+    *copy_out = ok ? terrane_value_copy(value) : terrane_nil();
+    for (size_t i = 0; i < blocks.count; i++) {
+        free(blocks.items[i]);
+    }
+    array_free(&blocks);
+    json_decref(json);
+    return ok || problem_set(why, "expected JSON that is nested at most %d deep", TERRANE_VALUE_MAX_DEPTH);
+}
+
 bool resolve_assignment(txn *tx, const object *thing, const char *word) {
     char *name = memory_copy_text(word);
     const size_t name_size = strcspn(word, "=");

@@ -12,4 +12,7 @@ const object *resolve_player(txn *tx, const char *account); /* Online or not. */
 /* Reads PROP=VALUE by the prop's type, and sets it. */
 bool resolve_assignment(txn *tx, const object *thing, const char *word);
 
+/* Any JSON as a value, read as that of a list or map prop is. Free the copy. */
+bool resolve_json(const char *text, terrane_value *copy_out, problem *why);
+
 #endif

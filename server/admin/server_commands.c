@@ -24,6 +24,8 @@ void admin_status(admin_request *request) {
     admin_reply(request, "diffs", json_integer(stats.stored.diffs));
     admin_reply(request, "diff_bytes", json_integer(stats.stored.diff_bytes));
     admin_reply(request, "orphans", json_integer(stats.stored.orphans));
+    admin_reply(request, "journal_bytes", json_integer(stats.journal_bytes));
+    admin_reply(request, "event_bytes", json_integer(stats.event_bytes));
     admin_reply(request, "timers_run", json_integer((json_int_t)stats.timers_run));
     admin_reply(request, "ground_waits", json_integer((json_int_t)stats.ground_waits));
     admin_reply_health(request);

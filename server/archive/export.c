@@ -9,6 +9,7 @@
 typedef struct {
     survey walk;
     FILE *out;
+    scope_set scopes;
     disk_table table;
     buffer text;
     int64_t lines;
@@ -33,20 +34,30 @@ static bool visit(void *context, const disk_record *record) {
     exporter *self = context;
     const line_type type = line_type_of(self->table);
     json_t *fields = type.write(&self->walk, self->table, record);
-    if (fields != NULL) {
+    if (fields != NULL && scope_filter_line(self->scopes, type.scopes, fields)) {
         write_line(self, type.name, fields);
+    } else {
+        json_decref(fields);
     }
     return self->error == 0;
 }
 
-static bool write_lines(exporter *self, bool skip_damaged, problem *why) {
+/* Events go on being numbered from the last, so that no cursor comes to name another. */
+static json_t *world_line(const exporter *self) {
     const world_header *header = &self->walk.header;
-    write_line(self, "world",
-               json_pack("{si so so so so}", "format", EXPORT_FORMAT, "seed", json_of_integer(header->seed), "time_us",
-                         json_of_integer(header->time_us), "wall_us", json_of_integer(header->wall_us), "reserved_ids",
-                         json_of_integer(header->reserved_ids)));
+    const bool has_map = (self->scopes & SCOPE_WORLD) != 0 && !header->is_wiped;
+    const int64_t last_event = header->annals[ANNAL_EVENTS].last;
+    return json_pack("{si so so so so so*}", "format", EXPORT_FORMAT, "seed",
+                     has_map ? json_of_integer(header->seed) : json_null(), "time_us", json_of_integer(header->time_us),
+                     "wall_us", json_of_integer(header->wall_us), "reserved_ids", json_of_integer(header->reserved_ids),
+                     "last_event", last_event > 0 ? json_of_integer(last_event) : NULL);
+}
+
+static bool write_lines(exporter *self, bool skip_damaged, problem *why) {
+    write_line(self, "world", world_line(self));
     for (self->table = 0; self->table < DISK_TABLE_COUNT; self->table++) {
-        if (line_type_of(self->table).name != NULL && !survey_scan(&self->walk, self->table, visit, self)) {
+        if ((line_type_of(self->table).scopes & self->scopes) != 0 &&
+            !survey_scan(&self->walk, self->table, visit, self)) {
             return problem_set(why, "the table '%s' cannot be read through; restore a backup",
                                disk_table_name(self->table));
         }
@@ -62,8 +73,9 @@ static bool write_lines(exporter *self, bool skip_damaged, problem *why) {
     return self->error == 0 || problem_set(why, "cannot write the export: %s", strerror(self->error));
 }
 
-bool archive_export(const disk_view *view, FILE *out, bool skip_damaged, json_t *result, problem *why) {
-    exporter self = {.out = out};
+bool archive_export(const disk_view *view, FILE *out, scope_set scopes, bool skip_damaged, json_t *result,
+                    problem *why) {
+    exporter self = {.out = out, .scopes = scopes};
     const bool written = survey_open(&self.walk, view, why) && write_lines(&self, skip_damaged, why);
     json_object_set_new(result, "lines", json_integer(self.lines));
     survey_report(&self.walk, result);

@@ -16,6 +16,7 @@
 
 typedef struct {
     importer in;
+    scope_set scopes;
     bool has_world, has_end;
     int64_t lines;
 } import_run;
@@ -41,14 +42,20 @@ static bool read_world(import_run *run, const json_t *line, problem *why) {
     }
     run->has_world = true;
     world_header *header = &run->in.header;
-    json_t *version, *seed, *time, *wall, *reserved;
-    return json_to_fields(line, why, "{so so so so so !}", "format", &version, "seed", &seed, "time_us", &time,
-                          "wall_us", &wall, "reserved_ids", &reserved) &&
-           json_to_integer(version, "format", 1, EXPORT_FORMAT, &(int64_t){0}, why) &&
-           json_to_integer(seed, "seed", INT64_MIN, INT64_MAX, &header->seed, why) &&
-           json_to_integer(time, "time_us", 0, WORLD_MAX_TIME_US, &header->time_us, why) &&
-           json_to_integer(wall, "wall_us", 0, INT64_MAX, &header->wall_us, why) &&
-           json_to_integer(reserved, "reserved_ids", 1, MAX_RESERVED_IDS, &header->reserved_ids, why);
+    json_t *version, *seed, *time, *wall, *reserved, *last_event = NULL;
+    annal_extent *events = &header->annals[ANNAL_EVENTS];
+    header->is_wiped = (run->scopes & SCOPE_WORLD) == 0 || json_is_null(json_object_get(line, "seed"));
+    const bool read = json_to_fields(line, why, "{so so so so so s?o !}", "format", &version, "seed", &seed, "time_us",
+                                     &time, "wall_us", &wall, "reserved_ids", &reserved, "last_event", &last_event) &&
+                      (last_event == NULL ||
+                       json_to_integer(last_event, "last_event", 0, ANNAL_MAX_NUMBER / 2, &events->last, why)) &&
+                      json_to_integer(version, "format", 1, EXPORT_FORMAT, &(int64_t){0}, why) &&
+                      (header->is_wiped || json_to_integer(seed, "seed", INT64_MIN, INT64_MAX, &header->seed, why)) &&
+                      json_to_integer(time, "time_us", 0, WORLD_MAX_TIME_US, &header->time_us, why) &&
+                      json_to_integer(wall, "wall_us", 0, INT64_MAX, &header->wall_us, why) &&
+                      json_to_integer(reserved, "reserved_ids", 1, MAX_RESERVED_IDS, &header->reserved_ids, why);
+    events->dropped = events->last;
+    return read;
 }
 
 static bool read_typed(import_run *run, const char *type, json_t *line, problem *why) {
@@ -68,7 +75,7 @@ static bool read_typed(import_run *run, const char *type, json_t *line, problem 
     for (disk_table table = 0; table < DISK_TABLE_COUNT; table++) {
         const line_type known = line_type_of(table);
         if (known.name != NULL && strcmp(known.name, type) == 0) {
-            return known.read(&run->in, line, why);
+            return !scope_filter_line(run->scopes, known.scopes, line) || known.read(&run->in, line, why);
         }
     }
     return problem_set(why, "unknown type '%s'", words_excerpt(type).text);
@@ -167,8 +174,8 @@ static void importer_free(importer *in) {
     buffer_free(&in->scratch);
 }
 
-bool archive_read(FILE *in, const char *file_name, disk storage, json_t *result, problem *why) {
-    import_run run = {.in.book.storage = storage};
+bool archive_read(FILE *in, const char *file_name, scope_set scopes, disk storage, json_t *result, problem *why) {
+    import_run run = {.in.book.storage = storage, .scopes = scopes};
     text_lines text = {.in = in};
     const bool done = fill(&run, &text, file_name, why);
     json_object_set_new(result, "lines", json_integer(run.lines));
@@ -193,13 +200,14 @@ static void tell_progress(void *context, disk_progress *progress_out) {
     *progress_out = ((const direct_disk *)context)->progress;
 }
 
-bool archive_import(FILE *in, const char *file_name, const char *folder, json_t *result, problem *why) {
+bool archive_import(FILE *in, const char *file_name, scope_set scopes, const char *folder, json_t *result,
+                    problem *why) {
     direct_disk direct = {0};
     const disk storage = {.context = &direct, .commit = commit_now, .progress = tell_progress};
     data_draft draft;
     bool done = data_draft_open(&draft, folder, why) && data_file_prepare(&draft.work, why) &&
                 (direct.db = database_open(&draft.work, why)) != NULL &&
-                archive_read(in, file_name, storage, result, why);
+                archive_read(in, file_name, scopes, storage, result, why);
     database_close(direct.db);
     done = done && data_draft_finish(&draft, why);
     data_draft_close(&draft);

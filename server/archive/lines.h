@@ -28,6 +28,8 @@ typedef bool line_reader(importer *in, json_t *line, problem *why); /* Its "type
 
 line_writer object_line_write, value_line_write, ground_line_write, logins_line_write, ban_line_write;
 line_reader object_line_read, value_line_read, ground_line_read, logins_line_read, ban_line_read;
+line_writer journal_line_write, event_line_write, call_line_write;
+line_reader journal_line_read, event_line_read, call_line_read;
 
 /* "cell", "district" or "holder". */
 void place_write(json_t *line, cell_key key);

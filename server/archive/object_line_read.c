@@ -7,7 +7,7 @@
 /* A line's fields. NULL where absent. */
 typedef struct {
     json_t *id, *kind, *account, *home, *orphan, *replaced, *pos, *rot, *parent, *destroyed, *props, *since_us,
-        *ends_us, *set_out_us, *timers, *online, *newcomer, *replies, *built, *builder;
+        *ends_us, *set_out_us, *timers, *online, *newcomer, *unplaced, *replies, *built, *builder;
 } object_fields;
 
 typedef struct {
@@ -170,8 +170,8 @@ static bool read_building(const object_fields *given, object *thing, problem *wh
 
 static bool read_account(const object_fields *given, object *thing, problem *why) {
     if (thing->account == NULL) {
-        return (!given->account && !given->online && !given->newcomer && !given->replies) ||
-               problem_set(why, "only a player has 'account', 'online', 'newcomer' or 'replies'");
+        return (!given->account && !given->online && !given->newcomer && !given->unplaced && !given->replies) ||
+               problem_set(why, "only a player has 'account', 'online', 'newcomer', 'unplaced' or 'replies'");
     }
     const char *name = json_string_value(given->account);
     if (!check_text(name, "'account'", ACCOUNT_MAX_BYTES, why)) {
@@ -182,6 +182,7 @@ static bool read_account(const object_fields *given, object *thing, problem *why
             problem_set(why, "this account has the id %ju", (uintmax_t)id_player(name))) &&
            read_flag(given->online, "online", &thing->state.online, why) &&
            read_flag(given->newcomer, "newcomer", &thing->state.newcomer, why) &&
+           read_flag(given->unplaced, "unplaced", &thing->state.unplaced, why) &&
            (given->replies == NULL || read_replies(given->replies, &thing->account->replies, why));
 }
 
@@ -319,13 +320,14 @@ bool object_line_read(importer *in, json_t *line, problem *why) {
     object_line read = {0};
     int64_t id;
     if (!place_read(line, &read.owner, why) ||
-        !json_to_fields(line, why, "{so so s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o !}",
-                        "id", &given.id, "kind", &given.kind, "account", &given.account, "home", &given.home, "orphan",
+        !json_to_fields(line, why,
+                        "{so so s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o !}", "id",
+                        &given.id, "kind", &given.kind, "account", &given.account, "home", &given.home, "orphan",
                         &given.orphan, "replaced", &given.replaced, "pos", &given.pos, "rot", &given.rot, "parent",
                         &given.parent, "destroyed", &given.destroyed, "props", &given.props, "since_us",
                         &given.since_us, "ends_us", &given.ends_us, "set_out_us", &given.set_out_us, "timers",
                         &given.timers, "online", &given.online, "newcomer", &given.newcomer, "replies", &given.replies,
-                        "built", &given.built, "builder", &given.builder) ||
+                        "built", &given.built, "builder", &given.builder, "unplaced", &given.unplaced) ||
         !json_to_integer(given.id, "id", 1, INT64_MAX, &id, why) ||
         !check_text(json_string_value(given.kind), "'kind'", NAME_MAX_BYTES, why)) {
         return false;

@@ -92,6 +92,7 @@ static json_t *write_object(survey *walk, const stored_object *found) {
     } else {
         add_if(line, "builder", state->builder != 0, describe_id(state->builder));
     }
+    add_if(line, "unplaced", state->unplaced, json_true());
     return line;
 }
 

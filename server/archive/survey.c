@@ -201,6 +201,34 @@ bool survey_read_value(survey *walk, disk_table table, const disk_record *record
            note_under_key(walk, table, record);
 }
 
+static bool note_under_number(survey *walk, disk_table table, const disk_record *record) {
+    const size_t size = record->key.size < sizeof(int64_t) ? record->key.size : sizeof(int64_t);
+    survey_note(walk, table, CELL_NONE, 0, "%s, under the number %ju",
+                record->damaged ? BAD_CHECKSUM : "the record is malformed",
+                (uintmax_t)bytes_read_big(record->key.data, size));
+    return false;
+}
+
+bool survey_read_journal(survey *walk, const disk_record *record) {
+    return (annal_read_key(record->key, &(int64_t){0}, &(int64_t){0}) &&
+            journal_count_entries(&walk->reader, record->value) > 0) ||
+           note_under_number(walk, DISK_JOURNAL, record);
+}
+
+bool survey_read_event(survey *walk, const disk_record *record, outbox_event *event_out) {
+    *event_out = (outbox_event){0};
+    return outbox_event_unpack(&walk->reader, record, event_out) || note_under_number(walk, DISK_EVENTS, record);
+}
+
+bool survey_read_call(survey *walk, const disk_record *record, call_record *call_out) {
+    if (call_record_unpack(&walk->reader, record->value, call_out) && slice_is_text(record->key) &&
+        record->key.size <= CALL_MAX_KEY_BYTES) {
+        return true;
+    }
+    terrane_value_free(&call_out->result);
+    return note_under_key(walk, DISK_CALLS, record);
+}
+
 static bool is_account_name(slice key) {
     char name[ACCOUNT_MAX_BYTES + 1] = "";
     if (key.size <= ACCOUNT_MAX_BYTES && slice_is_text(key)) {

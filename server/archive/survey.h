@@ -6,8 +6,11 @@
 #include <jansson.h>
 
 #include "access.h"
+#include "calls.h"
 #include "cell_reader.h"
 #include "earthworks.h"
+#include "journal_entry.h"
+#include "outbox.h"
 #include "record.h"
 #include "support/id_map.h"
 #include "world_header.h"
@@ -62,6 +65,9 @@ marker survey_find_marker(survey *walk, const stored_object *away);
 /* These note what they cannot read. Free the value. */
 bool survey_read_value(survey *walk, disk_table table, const disk_record *record, terrane_value *value_out);
 bool survey_read_ground(survey *walk, const disk_record *record, earthworks *works_out);
+bool survey_read_journal(survey *walk, const disk_record *record);
+bool survey_read_event(survey *walk, const disk_record *record, outbox_event *event_out);
+bool survey_read_call(survey *walk, const disk_record *record, call_record *call_out);
 bool survey_read_logins(survey *walk, const disk_record *record, access_record *logins_out);
 bool survey_read_ban(survey *walk, const disk_record *record); /* Whether it names an account, even if it is damaged. */
 

@@ -235,6 +235,30 @@ static void check_value(verifier *check, const disk_record *record) {
     }
 }
 
+/* A gap among the events would stop their reader, and a call without its place in the order would never be dropped. */
+
+static void check_event(verifier *check, const disk_record *record) {
+    survey *walk = &check->walk;
+    outbox_event event;
+    disk_record previous;
+    if (survey_read_event(walk, record, &event) &&
+        event.cursor.number > walk->header.annals[ANNAL_EVENTS].dropped + 1 &&
+        !survey_find(walk, DISK_EVENTS, record_key_of_number((uint64_t)event.cursor.number - 1), &previous)) {
+        survey_note(walk, DISK_EVENTS, CELL_NONE, 0, "event %" PRId64 " is missing", event.cursor.number - 1);
+    }
+    terrane_value_free(&event.data);
+}
+
+static void check_call(verifier *check, const disk_record *record) {
+    call_record call;
+    disk_record place;
+    if (survey_read_call(&check->walk, record, &call) &&
+        !survey_find(&check->walk, DISK_CALL_ORDER, record_key_of_number((uint64_t)call.number), &place)) {
+        survey_note(&check->walk, DISK_CALL_ORDER, CELL_NONE, 0, "call %" PRId64 " is missing", call.number);
+    }
+    terrane_value_free(&call.result);
+}
+
 /* Counts */
 
 static bool count_record(void *context, const disk_record *record) {
@@ -356,6 +380,18 @@ static bool visit(void *context, const disk_record *record) {
         break;
     case DISK_BANS:
         survey_read_ban(&check->walk, record);
+        break;
+    case DISK_JOURNAL:
+        survey_read_journal(&check->walk, record);
+        break;
+    case DISK_EVENTS:
+        check_event(check, record);
+        break;
+    case DISK_CALLS:
+        check_call(check, record);
+        break;
+    case DISK_CALL_ORDER:
+        check_sizes(check, record, ANNAL_KEY_BYTES, record->value.size);
         break;
     case DISK_TABLE_COUNT:
         break;

@@ -4,11 +4,12 @@
 
 const char *disk_table_name(disk_table table) {
     static const char *const names[DISK_TABLE_COUNT] = {
-        [DISK_META] = "meta",       [DISK_DIFFS] = "diffs",         [DISK_TRAVELLERS] = "travellers",
-        [DISK_PLAYERS] = "players", [DISK_LOCATIONS] = "locations", [DISK_TIMERS] = "timers",
-        [DISK_INDEX] = "index",     [DISK_REGIONS] = "regions",     [DISK_ORPHANS] = "orphans",
-        [DISK_VALUES] = "values",   [DISK_GROUND] = "ground",       [DISK_LOGINS] = "logins",
-        [DISK_BANS] = "bans",
+        [DISK_META] = "meta",       [DISK_DIFFS] = "diffs",           [DISK_TRAVELLERS] = "travellers",
+        [DISK_PLAYERS] = "players", [DISK_LOCATIONS] = "locations",   [DISK_TIMERS] = "timers",
+        [DISK_INDEX] = "index",     [DISK_REGIONS] = "regions",       [DISK_ORPHANS] = "orphans",
+        [DISK_VALUES] = "values",   [DISK_GROUND] = "ground",         [DISK_LOGINS] = "logins",
+        [DISK_BANS] = "bans",       [DISK_JOURNAL] = "journal",       [DISK_EVENTS] = "events",
+        [DISK_CALLS] = "calls",     [DISK_CALL_ORDER] = "call_order",
     };
     assert(table < DISK_TABLE_COUNT && names[table] != NULL);
     return names[table];

@@ -24,12 +24,16 @@ typedef enum {
     DISK_GROUND,
     DISK_LOGINS,
     DISK_BANS,
+    DISK_JOURNAL,
+    DISK_EVENTS,
+    DISK_CALLS,
+    DISK_CALL_ORDER,
     DISK_TABLE_COUNT,
 } disk_table;
 
 const char *disk_table_name(disk_table table); /* "meta", "diffs", ... */
 
-/* Valid only while it is being visited. */
+/* Its key is valid only while it is being visited, and its value for as long as the view. */
 typedef struct {
     slice key, value;
     bool damaged; /* The checksum is wrong, and `value` is empty. */

@@ -134,10 +134,22 @@ static void check_combination(field table, const prop *declared) {
     }
 }
 
+static void declare_items(field items, prop *declared) {
+    declared->holds_items = field_flag(items, false);
+    const bool is_count =
+        declared->type == PROP_INTEGER && declared->min.type == TERRANE_INTEGER && declared->min.as.integer >= 0;
+    if (declared->holds_items && !is_count && declared->type != PROP_LIST && declared->type != PROP_MAP) {
+        field_blame(items, "is only for a list, a map, or an integer with min = 0");
+    } else if (declared->holds_items &&
+               (declared->ephemeral || declared->rate.period_us > 0 || declared->reset_after_us > 0)) {
+        field_blame(items, "is only for a prop that is stored and not timed");
+    }
+}
+
 static void declare_prop(content *base, field table, prop *declared) {
     check_prop_name(table);
     if (!field_record(table, FIELD_NAMES("type", "initial", "min", "max", "max_count", "ephemeral", "indexed",
-                                         "seen_by", "rate", "reset_after"))) {
+                                         "seen_by", "rate", "reset_after", "items"))) {
         return;
     }
     const field type = field_get(&table, "type");
@@ -154,6 +166,7 @@ static void declare_prop(content *base, field table, prop *declared) {
     declare_rate(field_get(&table, "rate"), declared);
     declared->reset_after_us = field_duration_us(field_get(&table, "reset_after"), 0.001);
     check_combination(table, declared);
+    declare_items(field_get(&table, "items"), declared);
 }
 
 static void declare_audience(field seen_by, const kind *owner, prop *declared) {

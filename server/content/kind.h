@@ -29,7 +29,8 @@ typedef struct prop {
     terrane_value min, max; /* Of an integer or a number, in that type; nil for no limit. */
     uint32_t max_count;     /* Bytes of a text, or entries of a list or map. */
     bool ephemeral;
-    bool indexed; /* Only a stored flag, integer, text or id that is not timed. */
+    bool holds_items; /* A revert counts what it holds, and moves that back. */
+    bool indexed;     /* Only a stored flag, integer, text or id that is not timed. */
     prop_audience seen_by;
     const struct prop *listed_in; /* For SEEN_BY_LISTED: an id or a list. */
     terrane_rate rate;

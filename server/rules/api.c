@@ -29,6 +29,7 @@ void api_check_running(lua_State *lua) {
 static int api_refuse(lua_State *lua) {
     txn *tx = api_enter(lua, 0);
     txn_refuse(tx, "%s", convert_to_text(lua, 1, "a refusal", MAX_REFUSAL_BYTES));
+    rulebook_of(lua)->has_refused = !txn_is_waiting(tx);
     vm_halt(lua);
 }
 
@@ -220,6 +221,10 @@ static int api_send_all(lua_State *lua) {
     return send_event(lua, (world_event){.to = EVENT_TO_ALL}, 1);
 }
 
+static int api_emit(lua_State *lua) {
+    return send_event(lua, (world_event){.to = EVENT_TO_BACKEND}, 1);
+}
+
 /* Lines are held back, so that a handler which waits for data and runs again does not log twice. */
 int api_log(lua_State *lua) {
     rulebook *book = rulebook_of(lua);
@@ -267,6 +272,7 @@ const luaL_Reg api_functions[] = {
     {"send", api_send},
     {"send_near", api_send_near},
     {"send_all", api_send_all},
+    {"emit", api_emit},
     {"log", api_log},
     {"ray", physical_ray},
     {"overlap", physical_overlap},

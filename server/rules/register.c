@@ -92,6 +92,34 @@ static int on_action(lua_State *lua) {
     return 0;
 }
 
+call_rule *register_find_call(const rulebook *book, const char *name, problem *why) {
+    suggestion search = {.misspelt = name};
+    for (size_t i = 0; i < book->calls.count; i++) {
+        if (strcmp(book->calls.items[i].name, name) == 0) {
+            return &book->calls.items[i];
+        }
+        suggestion_consider(&search, book->calls.items[i].name);
+    }
+    problem_set(why, "the rules have no on_call handler named '%s'", name);
+    problem_suggest(why, &search);
+    return NULL;
+}
+
+static int on_call(lua_State *lua) {
+    rulebook *book = check_loading(lua);
+    call_rule rule = {0};
+    copy_name(lua, 1, "a call's name", rule.name);
+    luaL_checktype(lua, 2, LUA_TFUNCTION);
+    problem unused;
+    const call_rule *other = register_find_call(book, rule.name, &unused);
+    if (other) {
+        vm_fail(lua, "call '%s' is already registered at %s", rule.name, other->run.where);
+    }
+    rule.run = keep_handler(lua, 2);
+    array_push(&book->calls, rule);
+    return 0;
+}
+
 hook_rule *register_find_timer(const rulebook *book, const kind *of, const char *name, problem *why) {
     const hook_rule_list *hooks = &book->hooks[of->index];
     for (size_t i = 0; i < hooks->count; i++) {
@@ -168,7 +196,7 @@ static int on_exit_area(lua_State *lua) {
 }
 
 const luaL_Reg register_functions[] = {
-    {"on_action", on_action},  {"on_join", on_join},     {"on_leave", on_leave},
-    {"on_timer", on_timer},    {"on_remove", on_remove}, {"on_enter", on_enter},
-    {"on_exit", on_exit_area}, {"on_think", on_think},   {NULL, NULL},
+    {"on_action", on_action}, {"on_join", on_join},   {"on_leave", on_leave},    {"on_timer", on_timer},
+    {"on_remove", on_remove}, {"on_enter", on_enter}, {"on_exit", on_exit_area}, {"on_think", on_think},
+    {"on_call", on_call},     {NULL, NULL},
 };

@@ -220,6 +220,10 @@ void rulebook_destroy(rulebook *book) {
     }
     vm_close(&book->machine);
     array_free(&book->actions);
+    for (size_t i = 0; i < book->calls.count; i++) {
+        free(book->calls.items[i].run.where);
+    }
+    array_free(&book->calls);
     array_free(&book->live);
     array_free(&book->log_lines);
     array_free(&book->found);

@@ -32,6 +32,11 @@ typedef struct {
 
 typedef ARRAY(hook_rule) hook_rule_list;
 
+typedef struct {
+    char name[NAME_MAX_BYTES + 1];
+    handler run;
+} call_rule;
+
 /* A list or map that Lua holds as a table, to be written back if it changes. */
 typedef struct {
     const object *thing; /* NULL for a world-wide value. */
@@ -44,12 +49,14 @@ typedef struct {
     const content *base;
     struct loading *loading; /* NULL once loaded. */
     ARRAY(action_rule) actions;
+    ARRAY(call_rule) calls;
     hook_rule_list *hooks; /* By kind index. */
 
     /* For the handler that is running. What needs freeing is kept here, since a Lua error skips C frames. */
     txn *tx;
     uint64_t call_number;
-    int depth; /* Of handlers inside handlers. */
+    int depth;        /* Of handlers inside handlers. */
+    bool has_refused; /* By terrane.refuse. */
     ARRAY(live_table) live;
     const live_table *storing; /* The one that is being written back, if any. */
     ARRAY(problem) log_lines;
@@ -75,6 +82,7 @@ void rulebook_drop_table(rulebook *book, rulebook_table which);
 /* register.c */
 
 extern const luaL_Reg register_functions[];
+call_rule *register_find_call(const rulebook *book, const char *name, problem *why);                  /* Or NULL. */
 hook_rule *register_find_timer(const rulebook *book, const kind *of, const char *name, problem *why); /* Or NULL. */
 
 /* api.c */

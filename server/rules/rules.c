@@ -26,6 +26,7 @@ struct rules {
 
 typedef struct {
     handler *run;
+    const world_call *asked; /* From the backend, with no subject. */
     const object *subject;
     const world_hook *hook; /* Either this, or the rest. */
     const action_rule *rule;
@@ -48,6 +49,10 @@ static void push_request(lua_State *lua, const call *what) {
 }
 
 static void push_arguments(lua_State *lua, const call *what) {
+    if (what->asked) {
+        convert_push_value(lua, what->asked->arguments);
+        return;
+    }
     handle_push(lua, what->subject);
     if (!what->hook) {
         handle_push(lua, what->target);
@@ -86,8 +91,14 @@ static bool is_worth_logging(uint64_t failures) {
 
 static void log_failure(const call *what, const char *message) {
     const size_t first_size = strcspn(message, "\n");
-    log_error("%.*s (in the handler at %s, for %s %" PRIu64 "; failure %" PRIu64 ")", (int)first_size, message,
-              what->run->where, object_kind(what->subject)->name, object_id(what->subject), what->run->failures);
+    problem whom;
+    if (what->asked) {
+        problem_set(&whom, "the call '%s'", what->asked->name);
+    } else {
+        problem_set(&whom, "%s %" PRIu64, object_kind(what->subject)->name, object_id(what->subject));
+    }
+    log_error("%.*s (in the handler at %s, for %s; failure %" PRIu64 ")", (int)first_size, message, what->run->where,
+              whom.text, what->run->failures);
     const char *rest = message + first_size;
     for (int lines = 0; *rest && lines < MAX_TRACEBACK_LINES; lines++) {
         const char *line = rest + strspn(rest, "\n\t");
@@ -125,6 +136,10 @@ static void report_failure(rules *game, const call *what, const char *message) {
 
 /* The same object, time and handler draw the same numbers, whatever else has run. */
 static uint64_t random_seed(const rulebook *book, const call *what) {
+    if (what->asked) {
+        const uint64_t parts[] = {what->asked->seed, (uint64_t)txn_now_us(book->tx)};
+        return XXH64(parts, sizeof parts, content_get_settings(book->base)->seed);
+    }
     const object *other = what->hook ? what->hook->player : what->target;
     const char *name = !what->hook ? what->rule->name : what->hook->type == HOOK_TIMER ? what->hook->timer->name : "";
     const uint64_t parts[] = {object_id(what->subject), other ? object_id(other) : 0, (uint64_t)txn_now_us(book->tx),
@@ -275,8 +290,24 @@ static void run_timer(rules *game, txn *tx, const world_hook *hook) {
     refuse_for_failure(game, tx);
 }
 
-static void run_hook(void *context, txn *tx, const world_hook *hook) {
+static bool run_backend_call(void *context, txn *tx, const world_call *asked, terrane_value *result_out) {
     rules *game = context;
+    problem why;
+    call_rule *rule = register_find_call(game->book, asked->name, &why);
+    if (!rule) {
+        return txn_refuse(tx, "%s", why.text);
+    }
+    game->book->has_refused = false;
+    run_call(game, tx, &(call){.run = &rule->run, .asked = asked, .result_out = result_out});
+    return game->book->has_refused;
+}
+
+static void run_hook(void *context, txn *tx, const world_hook *hook) {
+    static const char *const causes[] = {
+        [HOOK_JOIN] = "on_join",   [HOOK_LEAVE] = "on_leave", [HOOK_TIMER] = "on_timer", [HOOK_REMOVE] = "on_remove",
+        [HOOK_THINK] = "on_think", [HOOK_ENTER] = "on_enter", [HOOK_EXIT] = "on_exit"};
+    rules *game = context;
+    txn_set_cause(tx, causes[hook->type]);
     if (hook->type == HOOK_TIMER) {
         run_timer(game, tx, hook);
         return;
@@ -310,7 +341,7 @@ void rules_destroy(rules *game) {
 }
 
 world_rules rules_interface(rules *game) {
-    return (world_rules){.context = game, .act = act, .hook = run_hook};
+    return (world_rules){.context = game, .act = act, .hook = run_hook, .call = run_backend_call};
 }
 
 bool rules_reload(rules *game, const script_list *scripts, problem_list *mistakes) {

@@ -160,7 +160,7 @@ static const object *create_player(txn *tx, const command *self) {
 
 /* A seat that cannot be had, as in a damaged cell, must cost the player neither its login nor its on_join. */
 static void place_player(command *self, txn *tx, const object *thing) {
-    if (self->at_spawn) {
+    if (self->at_spawn || thing->state.unplaced) {
         riders_send_to_spawn(tx, thing);
     } else if (txn_may_change(tx) && !riders_return(tx, thing)) {
         self->place_refused = !txn_is_waiting(tx);
@@ -168,6 +168,7 @@ static void place_player(command *self, txn *tx, const object *thing) {
 }
 
 static void run_join(command *self, txn *tx) {
+    txn_set_cause(tx, "on_join");
     if (self->who->of == NULL) {
         return; /* The client has already gone. */
     }

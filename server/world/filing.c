@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "batch.h"
+#include "journal.h"
 #include "questions.h"
 #include "record.h"
 
@@ -185,6 +186,7 @@ uint64_t filing_last_batch(const world *w) {
 void filing_commit(world *w) {
     if (has_writes(w)) {
         save_players(w);
+        journal_flush(w);
         header_save(w);
         ledger_commit(&w->book);
     }

@@ -32,7 +32,7 @@ static bool read_world_record(world *w, const msgpack_object *root, problem *why
         return false;
     }
     const int64_t seed = header.seed, wall_us = header.wall_us;
-    if ((uint64_t)seed != w->settings->seed) {
+    if (!header.is_wiped && (uint64_t)seed != w->settings->seed) {
         return problem_set(why,
                            "it was made with seed %" PRIu64 " and this world has seed %" PRIu64
                            ": restore the seed, or use another data folder",
@@ -40,6 +40,9 @@ static bool read_world_record(world *w, const msgpack_object *root, problem *why
     }
     w->clock.now_us = header.time_us;
     w->book.counts = header.counts;
+    for (annal_name name = 0; name < ANNAL_COUNT; name++) {
+        w->annals[name].extent = header.annals[name];
+    }
     w->reserved_built = (uint64_t)header.reserved_ids;
     if (w->settings->time_runs_while_down && w->clock.step_us > 0 && w->wall_at_start_us > wall_us) {
         const double down_us = (double)(w->wall_at_start_us - wall_us) * (double)w->clock.step_us / TERRANE_TICK_US;
@@ -112,13 +115,16 @@ bool header_load(world *w, problem *why) {
 void header_save(world *w) {
     const int64_t lead_ticks = w->stopping ? 0 : TIME_LEAD_TICKS;
     const int64_t time_us = time_add(w->clock.now_us, lead_ticks * w->clock.step_us);
-    const world_header header = {
+    world_header header = {
         .seed = (int64_t)w->settings->seed,
         .time_us = time_us < WORLD_MAX_TIME_US ? time_us : WORLD_MAX_TIME_US,
         .wall_us = w->wall_at_start_us + ((int64_t)w->clock.tick + lead_ticks) * TERRANE_TICK_US,
         .reserved_ids = (int64_t)w->reserved_built,
         .counts = w->book.counts,
     };
+    for (annal_name name = 0; name < ANNAL_COUNT; name++) {
+        header.annals[name] = w->annals[name].extent;
+    }
     w->scratch.size = 0;
     world_header_pack(&header, &w->scratch);
     ledger_put(&w->book, DISK_META, text_key("world"), buffer_slice(&w->scratch));

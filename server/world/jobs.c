@@ -30,7 +30,7 @@ job *jobs_submit(world *w, job_def def) {
 }
 
 void world_submit(world *w, world_job def) {
-    jobs_submit(w, (job_def){.context = def.context, .run = def.run, .done = def.done});
+    jobs_submit(w, (job_def){.context = def.context, .run = def.run, .done = def.done, .actor = ACTOR_OPERATOR});
 }
 
 static void wait_or_resume(world *w, job *waiter) {

@@ -19,6 +19,7 @@ typedef struct {
     void (*done)(void *context, const char *refusal); /* Optional, as in world_job. */
     terrane_id timer_of; /* The job runs as of this object's next due time, on the timers' budget. */
     bool in_background;  /* Nobody waits for it: it runs on the timers' budget, and is done as soon as it has run. */
+    actor_type actor;    /* For the journal, unless it is a player's action. */
     bool essential;      /* It may write even while the disk is failing. */
 } job_def;
 

@@ -21,14 +21,28 @@ static bool is_damaged(const txn *tx, terrane_id builder) {
     return home != NULL && home->status[CELL_OBJECTS] == PART_DAMAGED;
 }
 
-bool quota_return(txn *tx, const object *thing) {
+/* NULL if it has none that can be changed. */
+static object *edit_builder(txn *tx, const object *thing) {
     if (thing->account != NULL || thing->state.builder == 0 || is_damaged(tx, thing->state.builder)) {
-        return txn_is_running(tx);
+        return NULL;
     }
     const object *builder = txn_find(tx, thing->state.builder);
     const object_undo *undo = builder != NULL && builder->account != NULL ? txn_edit(tx, builder, true) : NULL;
-    if (undo != NULL && undo->thing->state.built_count > 0) {
-        undo->thing->state.built_count--;
+    return undo != NULL ? undo->thing : NULL;
+}
+
+void quota_restore(txn *tx, object *built, terrane_id builder) {
+    built->state.builder = builder;
+    object *account = edit_builder(tx, built);
+    if (account != NULL) {
+        account->state.built_count++;
+    }
+}
+
+bool quota_return(txn *tx, const object *thing) {
+    object *account = edit_builder(tx, thing);
+    if (account != NULL && account->state.built_count > 0) {
+        account->state.built_count--;
     }
     return txn_is_running(tx);
 }

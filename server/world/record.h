@@ -33,11 +33,13 @@ typedef enum {
     PART_ACCOUNT,
     PART_ONLINE,
     PART_REPLIES,
-    PART_NEWCOMER,
+    PART_ARRIVAL,
     PART_PARENT,
     PART_BUILT,
     PART_COUNT,
 } record_part;
+
+enum { ARRIVAL_NEWCOMER = 1, ARRIVAL_UNPLACED = 2 }; /* The bits of PART_ARRIVAL. */
 
 /* A record taken apart. It lasts until the unpacker is used again. */
 typedef struct {

@@ -143,8 +143,9 @@ void record_pack(const name_table *names, const object *thing, cell_key key, rec
     if (thing->state.builder != 0 && (thing->account == NULL || form == RECORD_STORED)) {
         pack_integer(begin_part(&writer, PART_BUILT), (int64_t)thing->state.builder); /* Or `built_count`. */
     }
-    if (thing->state.newcomer) {
-        pack_flag(begin_part(&writer, PART_NEWCOMER), true);
+    if (thing->state.newcomer || thing->state.unplaced) {
+        pack_integer(begin_part(&writer, PART_ARRIVAL),
+                     (thing->state.newcomer ? ARRIVAL_NEWCOMER : 0) | (thing->state.unplaced ? ARRIVAL_UNPLACED : 0));
     }
     if (writer.count == 1) {
         out->size = writer.header_at; /* Only its kind: nothing differs. */

@@ -151,7 +151,10 @@ static bool apply_account(const record_parts *record, object *thing) {
 bool record_apply(const name_table *names, const record_parts *record, cell_key key, object *thing) {
     object_state *state = &thing->state;
     state->destroyed = record->parts[PART_DESTROYED] != NULL;
-    state->newcomer = record->parts[PART_NEWCOMER] != NULL;
+    int64_t arrival = 0;
+    unpack_integer(record->parts[PART_ARRIVAL], 0, ARRIVAL_NEWCOMER | ARRIVAL_UNPLACED, &arrival);
+    state->newcomer = (arrival & ARRIVAL_NEWCOMER) != 0;
+    state->unplaced = (arrival & ARRIVAL_UNPLACED) != 0;
     const bool sound = (object_has_base(thing) || (record->parts[PART_POSITION] != NULL && !state->destroyed)) &&
                        record_apply_pose(record, key, &state->rest) && apply_fields(names, record, thing) &&
                        apply_time(record->parts[PART_ENDS], &state->ends_us) &&

@@ -39,6 +39,7 @@ static void run_action(command *self, txn *tx) {
     }
     self->action.name = self->action_name;
     tx->actor = thing;
+    txn_set_cause(tx, self->action_name);
     tx->view_time = self->action.view_time;
     self->w->rules.act(self->w->rules.context, tx, thing, &self->action, &self->result);
     txn_check_nobody_is_trapped(tx);

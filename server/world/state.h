@@ -26,6 +26,7 @@ typedef struct {
     uint16_t field_count, timer_count;
     bool destroyed, online;
     bool newcomer; /* A player whose first join the rules have not handled yet. */
+    bool unplaced; /* A player whose map was wiped, and who will join at the spawn. */
 } object_state;
 
 object_state state_of_base(const base_object *base);

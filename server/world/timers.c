@@ -60,13 +60,14 @@ static void fire(void *context, txn *tx) {
     const prop *expired = prop_to_reset(thing, tx->now_us);
     const object_timer *named = state_next_timer(&thing->state);
     if (expired != NULL) {
+        txn_set_cause(tx, "reset_after");
         txn_clear_prop(tx, thing, expired);
     } else if (named != NULL && named->due_us <= tx->now_us) {
+        txn_set_cause(tx, named->name);
         fire_named(tx, thing, run->handler_failed);
-    } else if (run->handler_failed) {
-        txn_erase(tx, thing);
     } else {
-        txn_destroy(tx, thing);
+        txn_set_cause(tx, "lifetime");
+        (run->handler_failed ? txn_erase : txn_destroy)(tx, thing);
     }
 }
 

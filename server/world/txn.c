@@ -1,6 +1,8 @@
 /* The life of a transaction: begin, stop, and commit or undo. */
 #include <inttypes.h>
+#include <string.h>
 
+#include "journal.h"
 #include "record.h"
 #include "txn_private.h"
 
@@ -32,6 +34,12 @@ const content *txn_content(const txn *tx) {
 
 int64_t txn_now_us(const txn *tx) {
     return tx->now_us;
+}
+
+void txn_set_cause(txn *tx, const char *cause) {
+    if (tx->cause[0] == '\0' && strlen(cause) < sizeof tx->cause) {
+        memcpy(tx->cause, cause, strlen(cause) + 1);
+    }
 }
 
 void txn_charge(txn *tx, uint32_t work) {
@@ -188,6 +196,8 @@ static void commit_object(world *w, object_undo *undo) {
 }
 
 static void commit(txn *tx) {
+    journal_record(tx);
+    outbox_take_events(tx);
     for (size_t i = 0; i < tx->objects.count; i++) {
         tx->running->wrote |= tx->objects.items[i].stored;
         commit_object(tx->w, &tx->objects.items[i]);

@@ -36,6 +36,8 @@ int64_t txn_now_us(const txn *tx); /* In a timer's transaction, the time at whic
 /* Returns false. The first reason stands, and a waiting transaction goes on waiting. */
 __attribute__((format(printf, 2, 3))) bool txn_refuse(txn *tx, const char *format, ...);
 
+void txn_set_cause(txn *tx, const char *cause); /* For the journal: an action, command or handler. The first stands. */
+
 /* Counts work toward the tick's budget for timers, in about microseconds, without reading a clock. */
 void txn_charge(txn *tx, uint32_t work);
 
@@ -142,7 +144,7 @@ bool txn_overlap(txn *tx, terrane_volume volume, hit_options options, hit_list *
 
 /* Events */
 
-typedef enum { EVENT_TO_PLAYER, EVENT_TO_AREA, EVENT_TO_ALL } event_audience;
+typedef enum { EVENT_TO_PLAYER, EVENT_TO_AREA, EVENT_TO_ALL, EVENT_TO_BACKEND } event_audience;
 
 typedef struct {
     event_audience to;

@@ -134,6 +134,24 @@ bool txn_reset_ground(txn *tx, terrane_column column) {
     return check_edit_count(tx) && apply_edit(tx, &past_every_corner, change);
 }
 
+bool txn_restore_ground(txn *tx, cell *column, terrane_value raised) {
+    if (!txn_may_change(tx)) {
+        return false;
+    }
+    remember(tx, column);
+    for (uint32_t i = 0; i < raised.count; i++) {
+        column->ground->heights[i] += (int32_t)raised.as.items[i].as.integer - column->works->raised[i];
+        column->works->raised[i] = (int32_t)raised.as.items[i].as.integer;
+    }
+    const terrane_column corner = cell_key_corner(column->key);
+    array_push(&tx->w->ground_changes,
+               (ground_change){corner.x * COLUMN_QUADS - 1, corner.z * COLUMN_QUADS - 1, EARTHWORKS_SIDE,
+                               EARTHWORKS_SIDE, memory_copy(column->ground->heights, sizeof column->works->raised),
+                               ledger_open_batch(&tx->w->book)});
+    txn_charge(tx, WORK_PER_COLUMN);
+    return true;
+}
+
 void txn_end_ground(txn *tx, bool commit) {
     for (size_t i = 0; i < tx->grounds.count; i++) {
         cell *column = tx->grounds.items[i].column;

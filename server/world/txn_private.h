@@ -37,6 +37,11 @@ struct txn {
     problem why;
     uint32_t work;
 
+    /* For the journal. */
+    char cause[NAME_MAX_BYTES + 1];
+    int64_t undoes;
+    bool undoes_in_part;
+
     ARRAY(object_undo) objects;
     shared_values values; /* As they were, in the order of the changes. */
     ARRAY(ground_undo) grounds;
@@ -47,6 +52,8 @@ void txn_begin(txn *tx, world *w, job *running);
 void txn_end(txn *tx); /* Commits if it is still running and within the limits, and otherwise undoes it. */
 
 void txn_end_ground(txn *tx, bool commit);
+
+bool txn_restore_ground(txn *tx, cell *column, terrane_value raised); /* A list of all its samples. */
 
 bool txn_wait(txn *tx); /* Returns false. The job must have something to wait for. */
 
@@ -69,11 +76,16 @@ bool txn_check_nobody_is_trapped(txn *tx);          /* By a collider that the tr
 bool txn_check_piles(txn *tx);                      /* That it put no collider where there are too many. */
 terrane_scene txn_scene(txn *tx);                   /* Which fetches the columns that it is asked for. */
 
+/* The cell that is to keep an object at `rest`. `thing` is NULL for a new one. */
+cell *txn_need_room(txn *tx, const object *thing, const kind *of, pose rest);
+
+bool txn_set_as_of(txn *tx, const object *thing, const prop *declared, terrane_value value, int64_t since_us);
 object *txn_create(txn *tx, cell *owner, terrane_id id, const kind *of, pose at);
 void txn_clear_prop(txn *tx, const object *thing, const prop *declared);
 
 /* quota.c: how much of what each player has built is standing */
-bool quota_take(txn *tx, object *built);         /* For the actor, if there is one. Refuses at the world's limit. */
+bool quota_take(txn *tx, object *built); /* For the actor, if there is one. Refuses at the world's limit. */
+void quota_restore(txn *tx, object *built, terrane_id builder); /* Whatever the limit. */
 bool quota_return(txn *tx, const object *thing); /* To its builder, if it has one, whose record is fetched. */
 
 /* Those under an index key, by id, after `after_id`. `next_out` is where the next page starts, or 0 at the end. */

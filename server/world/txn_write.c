@@ -46,12 +46,12 @@ static void note_prop_set(object_undo *undo, const prop *declared) {
 }
 
 /* Whether the prop would be the same from now on with no field at all. */
-static bool equals_base(const txn *tx, const object *thing, const prop *declared, terrane_value value) {
+static bool equals_base(const object *thing, const prop *declared, terrane_value value, int64_t since_us) {
     const terrane_value base = object_base_value(thing, declared);
-    if (declared->rate.period_us == 0 || tx->now_us == 0) {
+    if (declared->rate.period_us == 0 || since_us == 0) {
         return terrane_value_equal(value, base);
     }
-    return terrane_value_equal(value, terrane_rate_apply(&declared->rate, base, 0, tx->now_us)) &&
+    return terrane_value_equal(value, terrane_rate_apply(&declared->rate, base, 0, since_us)) &&
            terrane_value_equal(value, terrane_rate_apply(&declared->rate, base, 0, TIME_NEVER));
 }
 
@@ -65,7 +65,7 @@ void txn_clear_prop(txn *tx, const object *thing, const prop *declared) {
     }
 }
 
-bool txn_set(txn *tx, const object *thing, const prop *declared, terrane_value value) {
+bool txn_set_as_of(txn *tx, const object *thing, const prop *declared, terrane_value value, int64_t since_us) {
     assert(declared == &thing->base.kind->props[declared->index]);
     problem why;
     if (!check_value(tx, value, OBJECT_MAX_BYTES, declared->name) ||
@@ -76,7 +76,7 @@ bool txn_set(txn *tx, const object *thing, const prop *declared, terrane_value v
     if (undo == NULL) {
         return false;
     }
-    if (equals_base(tx, thing, declared, value)) {
+    if (equals_base(thing, declared, value, since_us)) {
         txn_clear_prop(tx, thing, declared);
         return true;
     }
@@ -87,8 +87,12 @@ bool txn_set(txn *tx, const object *thing, const prop *declared, terrane_value v
                     (field){.declared = declared,
                             .name_number = names_of_prop(&tx->w->names, thing->base.kind, declared),
                             .value = terrane_value_copy(value),
-                            .since_us = tx->now_us});
+                            .since_us = since_us});
     return true;
+}
+
+bool txn_set(txn *tx, const object *thing, const prop *declared, terrane_value value) {
+    return txn_set_as_of(tx, thing, declared, value, tx->now_us);
 }
 
 /* Places */
@@ -112,8 +116,7 @@ static pose rest_for(const txn *tx, const kind *of, int64_t set_out_us, pose at)
     return at;
 }
 
-/* The cell that is to keep an object at `rest`. `thing` is NULL for a new one. */
-static cell *need_room(txn *tx, const object *thing, const kind *of, pose rest) {
+cell *txn_need_room(txn *tx, const object *thing, const kind *of, pose rest) {
     cell *owner =
         check_position(tx, rest.position) ? txn_need(tx, cell_key_for(of, rest.position), CELL_OBJECTS) : NULL;
     const bool has_a_place =
@@ -160,7 +163,7 @@ bool txn_put_at_rest(txn *tx, object *thing, cell *owner) {
 }
 
 bool txn_store_steps(txn *tx, const object *thing) {
-    cell *owner = need_room(tx, thing, thing->base.kind, thing->live);
+    cell *owner = txn_need_room(tx, thing, thing->base.kind, thing->live);
     object_undo *undo = txn_edit(tx, thing, true);
     if (undo == NULL) {
         return false;
@@ -196,7 +199,7 @@ const object *txn_spawn(txn *tx, const kind *of, pose at) {
         return NULL;
     }
     const pose rest = rest_for(tx, of, tx->now_us, at);
-    cell *owner = need_room(tx, NULL, of, rest);
+    cell *owner = txn_need_room(tx, NULL, of, rest);
     object *thing = owner != NULL ? txn_create(tx, owner, header_take_id(tx->w), of, rest) : NULL;
     return thing != NULL && quota_take(tx, thing) ? thing : NULL;
 }
@@ -207,13 +210,14 @@ bool txn_move(txn *tx, const object *thing, pose to) {
     if (!check_position(tx, to.position)) {
         return false;
     }
-    cell *owner = thing->account != NULL ? thing->owner : need_room(tx, thing, of, rest);
+    cell *owner = thing->account != NULL ? thing->owner : txn_need_room(tx, thing, of, rest);
     object_undo *undo = txn_edit_existing(tx, thing, true);
     if (undo == NULL) {
         return false;
     }
     undo->thing->state.rest = rest;
     undo->thing->state.parent = (attachment){0};
+    undo->thing->state.unplaced = false;
     return txn_put_at_rest(tx, undo->thing, owner);
 }
 
@@ -312,7 +316,8 @@ bool txn_set_value(txn *tx, const char *key, terrane_value value) {
 
 bool txn_emit(txn *tx, const world_event *event) {
     if (!check_name(tx, event->name, NAME_MAX_BYTES, "an event's name") ||
-        !check_value(tx, event->data, EVENT_MAX_BYTES, "an event's data") || !txn_is_running(tx)) {
+        !check_value(tx, event->data, EVENT_MAX_BYTES, "an event's data") || !txn_is_running(tx) ||
+        (event->to == EVENT_TO_BACKEND && !txn_may_change(tx))) {
         return false;
     }
     if (tx->w->events.count - tx->first_event == TXN_MAX_EVENTS) {

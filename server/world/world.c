@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "accounts.h"
+#include "calls.h"
 #include "questions.h"
 #include "support/integer.h"
 
@@ -15,6 +16,9 @@ world *world_create(const world_def *def, problem *why) {
     w->book.storage = def->storage;
     w->clock.step_us = def->step_us;
     w->wall_at_start_us = def->wall_us;
+    w->annals[ANNAL_JOURNAL].keep = def->journal;
+    w->annals[ANNAL_EVENTS].keep = def->events;
+    w->annals[ANNAL_CALLS].keep = (retention){CALL_KEY_DAYS * DAY_MS, INT64_MAX};
     w->sweep = sweep_create(w);
 
     uint32_t kind_count;
@@ -52,6 +56,7 @@ void world_destroy(world *w) {
     }
     w->stopping = true;
     refuse_advances(w);
+    outbox_wake(w);
     jobs_abandon(w);
     accounts_free(w);
     access_free(w);
@@ -64,6 +69,9 @@ void world_destroy(world *w) {
     shared_values_free(&w->values);
     ledger_free(&w->book);
     names_free(&w->names);
+    buffer_free(&w->journal.entries);
+    id_map_free(&w->calls);
+    array_free(&w->outbox_waiting);
     array_free(&w->fences);
     array_free(&w->events);
     array_free(&w->advances);
@@ -125,6 +133,7 @@ static void run_jobs(world *w) {
     jobs_run(w);
     sweep_step(w->sweep, w->advances.count > 0 ? w->advances.items[w->advances.count - 1].target_us : -1);
     finish_advances(w);
+    outbox_wake(w);
     jobs_run(w);
 }
 
@@ -151,6 +160,7 @@ void world_begin_tick(world *w) {
     run_jobs(w);
     travellers_tick(w);
     cells_place_all_children(&w->cells);
+    annals_cut(w);
     filing_commit(w);
     jobs_answer(w);
 }
@@ -170,6 +180,7 @@ void world_stop(world *w) {
     w->clock.step_us = 0;
     w->header_unsaved = true;
     refuse_advances(w);
+    outbox_wake(w);
     creatures_store_all(w);
 }
 
@@ -201,6 +212,14 @@ const content *world_content(const world *w) {
 
 world_clock world_get_clock(const world *w) {
     return w->clock;
+}
+
+int64_t world_wall_ms(const world *w) {
+    return (w->wall_at_start_us + (int64_t)w->clock.tick * TERRANE_TICK_US) / 1000;
+}
+
+bool world_has_journal(const world *w) {
+    return w->annals[ANNAL_JOURNAL].keep.max_bytes > 0;
 }
 
 const world_change *world_changes(const world *w, size_t *count_out) {
@@ -243,6 +262,8 @@ world_stats world_get_stats(const world *w) {
                                .jobs_blocked = w->jobs.blocked.count,
                                .jobs_unanswered = w->jobs.unanswered.count,
                                .ground_waits = w->ground_waits,
+                               .journal_bytes = w->annals[ANNAL_JOURNAL].extent.bytes,
+                               .event_bytes = w->annals[ANNAL_EVENTS].extent.bytes,
                                .disk_failure = ledger_failure(&w->book)};
     array_free(&loaded);
     array_free(&players);

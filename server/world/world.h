@@ -8,14 +8,25 @@
 
 #define WORLD_MAX_TIME_US (INT64_C(100000) * 365 * 86400 * 1000000) /* 100,000 years, where time stops. */
 
+#define DAY_MS INT64_C(86400000)
+
 typedef struct world world;
+
+/* How much is kept of something that only grows: the oldest goes when either is passed. */
+typedef struct {
+    int64_t max_age_ms; /* Of real time. */
+    int64_t max_bytes;
+} retention;
+
+typedef enum { ACTOR_RULE, ACTOR_ACCOUNT, ACTOR_OPERATOR, ACTOR_BACKEND } actor_type;
 
 typedef struct {
     const content *base;
     disk storage;
     world_rules rules;
-    int64_t step_us; /* World time per tick: TERRANE_TICK_US times the time scale. */
-    int64_t wall_us; /* The wall clock at the start, for a world whose time runs while the server is down. */
+    int64_t step_us;           /* World time per tick: TERRANE_TICK_US times the time scale. */
+    int64_t wall_us;           /* The wall clock at the start, for a world whose time runs while the server is down. */
+    retention journal, events; /* With no bytes there is no journal. */
 } world_def;
 
 world *world_create(const world_def *def, problem *why); /* NULL if the stored data is unreadable or another world's. */
@@ -42,6 +53,8 @@ typedef struct {
 } world_clock;
 
 world_clock world_get_clock(const world *w);
+int64_t world_wall_ms(const world *w); /* Since 1970, as counted in ticks from the start. */
+bool world_has_journal(const world *w);
 
 /* Jobs */
 
@@ -53,7 +66,7 @@ typedef struct {
     void (*done)(void *context, const char *refusal);
 } world_job;
 
-void world_submit(world *w, world_job def);
+void world_submit(world *w, world_job def); /* In the journal, what it changes is an operator's doing. */
 
 /* Moves world time on. `done` is called as a job's is, once everything that fell due has run. */
 void world_advance_time(world *w, int64_t by_us, void (*done)(void *context, const char *refusal), void *context);
@@ -107,6 +120,7 @@ typedef struct {
     size_t timers_scheduled; /* Objects in memory that have something due. */
     size_t commands_ready, timers_ready, jobs_blocked, jobs_unanswered;
     uint64_t ground_waits;    /* Ticks in which a player's step waited for cells to load. */
+    int64_t journal_bytes, event_bytes;
     const char *disk_failure; /* Why changes are being refused, or NULL. */
 } world_stats;
 

@@ -2,6 +2,7 @@
 #ifndef WORLD_PRIVATE_H
 #define WORLD_PRIVATE_H
 
+#include "annal.h"
 #include "horizon.h"
 #include "jobs.h"
 #include "ledger.h"
@@ -55,6 +56,16 @@ struct world {
     struct sweep *sweep;
     struct reindex *reindex; /* NULL once the index is complete. */
     ARRAY(time_advance) advances;
+
+    annal annals[ANNAL_COUNT];
+    struct {
+        buffer entries; /* That are not in the batch yet. */
+        int64_t first_number;
+    } journal;
+    bool is_reverting;
+    id_map calls; /* By a hash of a key: the first call under way with it. */
+    size_t calls_under_way;
+    ARRAY(struct outbox_reading *) outbox_waiting;
 };
 
 void world_read(world *w, disk_read *read); /* Its `done` takes one off reads_under_way. */
@@ -79,6 +90,10 @@ void filing_ground_changed(world *w, cell *column);
 void filing_value_changed(world *w, const char *key);
 uint64_t filing_last_batch(const world *w); /* The batch after which all that has happened is durable. */
 void filing_commit(world *w);
+
+/* outbox.c */
+void outbox_take_events(txn *tx); /* Out of those of a transaction that commits. */
+void outbox_wake(world *w);
 
 /* horizon.c */
 void horizon_note_change(world *w, const object *thing, const object_state *before); /* NULL for a new one. */

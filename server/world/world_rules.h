@@ -27,12 +27,21 @@ typedef struct {
     const object_timer *timer; /* Already taken off its object. */
 } world_hook;
 
+/* From the studio's backend. */
+typedef struct {
+    const char *name;
+    terrane_value arguments;
+    uint64_t seed; /* Tells it from other calls in the same tick. */
+} world_call;
+
 typedef struct {
     void *context;
     /* Leaves a copy in `result_out`, or nil, which the world frees. */
     void (*act)(void *context, txn *tx, const object *player, const world_action *action, terrane_value *result_out);
     /* HOOK_REMOVE comes from inside txn_destroy, so it may come while another handler is running. */
     void (*hook)(void *context, txn *tx, const world_hook *hook);
+    /* As `act`. Returns whether the handler itself refused, as opposed to failing. May be NULL. */
+    bool (*call)(void *context, txn *tx, const world_call *asked, terrane_value *result_out);
 } world_rules;
 
 #endif

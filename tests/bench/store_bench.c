@@ -1,6 +1,5 @@
 /* Durable changes a second beside raw LMDB, and a real server's start on a large store. See docs/performance.md. */
 #include <lmdb.h>
-#include <sys/stat.h>
 
 #include "batch.h"
 #include "report.h"
@@ -111,12 +110,10 @@ static void large_store(void **state) {
     workload_build(load, STORED_DIFFS, false);
     const workload_rate filling = workload_rate_since(began, STORED_DIFFS);
     workload_close(load);
-    struct stat file;
-    assert_int_equal(stat(testing_join(&data, "data.mdb").text, &file), 0);
 
     const start_figures full = measure_starts(server, STORED_DIFFS);
     report_add(&table, (report_row){.figure = "built", .unit = "/s", .measured = filling.per_s});
-    report_add(&table, (report_row){"on disk", "MB", .measured = (double)file.st_blocks * 512 / 1e6});
+    report_add(&table, (report_row){"on disk", "MB", .measured = workload_disk_mb(&data)});
     report_add(&table, (report_row){"ready after", "ms", full.ready_ms, "empty", empty.ready_ms, REPORT_UNDER, 100});
     report_add(&table,
                (report_row){"CPU until then", "ms", full.cpu_ms, "empty", empty.cpu_ms, .goal = REPORT_NO_TARGET});

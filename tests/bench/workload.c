@@ -1,5 +1,6 @@
 #include "workload.h"
 
+#include <sys/stat.h>
 #include <time.h>
 
 #include "server_process.h"
@@ -9,7 +10,7 @@
 #define MAX_BUILDS_WAITING 400
 #define MAX_CHANGES_WAITING 10000 /* Transactions: about three ticks' worth, so that the writer is never idle. */
 
-static workload *running; /* The disk's context is the store's own. */
+static workload *running; /* The one that is being driven: the disk's context is the store's own. */
 
 static void commit_and_copy(void *context, buffer *batch) {
     if (running->keeps_batches) {
@@ -40,6 +41,7 @@ workload *workload_open(const testing_path *data_folder, world_def def) {
 }
 
 static void tick(workload *load) {
+    running = load;
     uv_run(&load->loop, UV_RUN_NOWAIT);
     world_begin_tick(load->w);
     world_end_tick(load->w);
@@ -146,6 +148,12 @@ workload_rate workload_change(workload *load, int64_t changes, bool at_20_hz) {
         }
     }
     return workload_rate_since(began, changes);
+}
+
+double workload_disk_mb(const testing_path *data_folder) {
+    struct stat file;
+    assert_int_equal(stat(testing_join(data_folder, "data.mdb").text, &file), 0);
+    return (double)file.st_blocks * 512 / 1e6;
 }
 
 workload_clocks workload_now(void) {

@@ -35,6 +35,8 @@ void workload_build(workload *load, int64_t count, bool to_change);
 /* Each transaction sets a prop of two objects that it picks at random, as an action changes a player and its target. */
 workload_rate workload_change(workload *load, int64_t changes, bool at_20_hz);
 
+double workload_disk_mb(const testing_path *data_folder); /* What its data file really takes. */
+
 /* Since a reading of both clocks. */
 typedef struct {
     uint64_t wall_ns, cpu_ns;

@@ -14,6 +14,7 @@
 static const char rules[] =
     "terrane.on_timer('crate', 'rot', function(crate) crate:destroy() end)\n"
     "terrane.on_timer('crate', 'jam', function() error('jammed') end)\n"
+    "terrane.on_call('note', function(data) terrane.emit('noted', data) return data end)\n"
     "terrane.on_join(function(player, is_new)\n"
     "    if not is_new then return end\n"
     "    terrane.spawn('crop', { x = 1, z = 1 }, { owner = player.id }):attach(player, { x = 0, y = 2, z = 0 })\n"
@@ -64,6 +65,7 @@ void rig_fill_world(server_process *server) {
     guest_join(&ada, server, "ada");
     guest_build_and_wait(&ada);
     server_ask(server, "ban mallory");
+    server_ask(server, "call note [1] --key first");
     server_ask(server, "time advance 10");
     server_ask(server, "move first-crate -2049.00002 ground 0.5 90 10 20");
     server_ask(server, "move first-merchant 40000 ground 40000");

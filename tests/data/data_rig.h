@@ -11,8 +11,8 @@
 #define IN_WORLD_HELD_STILL WORDS("--world", "world", "--time-scale", "0")
 
 /* Fills `data` in a world that it writes to `world`: a player who carries something, an object on a boat, moved and
- * destroyed base objects, timers, orphans, changed ground, world-wide values, a used token and a ban. Leaves the server
- * stopped. */
+ * destroyed base objects, timers, orphans, changed ground, world-wide values, a used token, a ban, a call and an event.
+ * Leaves the server stopped. */
 void rig_fill_world(server_process *server);
 
 void rig_start_on_bad_disk(server_process *server); /* See shim/bad_disk.c. */

@@ -32,6 +32,9 @@ static void add_answers(server_process *server, json_t *answers) {
         "height 128 -500",
         "regions",
         "bans",
+        "history",
+        "events",
+        "call note [1] --key first",
     };
     for (size_t i = 0; i < COUNT_OF(questions); i++) {
         json_array_append(answers, (json_t *)server_ask(server, "%s", questions[i]));
@@ -167,11 +170,62 @@ static void an_import_gives_the_same_export_and_the_same_world(void **state) {
     free(original);
 }
 
+static void assert_holds(const json_t *reply, const char *part) {
+    char *text = json_dumps(reply, JSON_COMPACT);
+    testing_assert_contains(text, part);
+    free(text);
+}
+
+static void a_wipe_keeps_accounts_orders_and_bans_on_a_new_map(void **state) {
+    server_process *server = *state;
+    rig_fill_world(server);
+    server_start(server, IN_WORLD_HELD_STILL);
+    server_ask(server, "teleport ada 5000 -900 5000");
+    server_ask(server, "set ada inventory=[{\"kind\":\"crown\",\"count\":1}]");
+    server_ask(server, "export kept.jsonl --scope accounts,bans");
+    server_ask(server, "export all.jsonl");
+    server_send(server, "export none.jsonl --scope acounts");
+    testing_assert_contains(rig_refusal(server), "world,accounts,bans,values");
+    server_stop(server);
+
+    buffer kept = rig_read(server, "kept.jsonl");
+    assert_null(strstr((const char *)kept.data, "\"cell\""));
+    assert_null(strstr((const char *)kept.data, "motto"));
+    rig_run_ok(server, WORDS("import", "all.jsonl", "--data", "by-import", "--scope", "accounts,bans"));
+    rig_run_ok(server, WORDS("export", "--data", "by-import"));
+    assert_string_equal(strchr(server_stdout(server), '\n'), strchr((const char *)kept.data, '\n'));
+    buffer_free(&kept);
+
+    rig_rename(server, "data", "old");
+    rig_run_ok(server, WORDS("import", "kept.jsonl"));
+    sim_run_to_success(WORDS("sh", "-c",
+                             "cd \"$0\"/world && sed -i 's/seed = 324/seed = 7/' world.lua && rm rules/sample.lua",
+                             server->folder.text));
+    server_start(server, IN_WORLD_HELD_STILL);
+    assert_int_equal(server_status(server, "diffs"), 0);
+    assert_holds(server_ask(server, "bans"), "mallory");
+    assert_holds(server_ask(server, "call note [1] --key first"), "\"result\":[1],\"repeated\":true");
+    assert_holds(server_ask(server, "events --after 0"), "noted");
+    assert_holds(server_ask(server, "history"), "\"changes\":[]");
+    guest ada;
+    guest_join(&ada, server, "ada");
+    assert_holds(server_ask(server, "object ada"), "crown");
+    assert_holds(server->reply, "\"pos\":[0.0,"); /* At the spawn. */
+    server_ask(server, "verify");
+    server_stop(server);
+    guest_leave(&ada);
+    server_expect_failure(server, NULL, 1, "it was made with seed 7");
+
+    rig_run_ok(server, WORDS("export", "--data", "old", "--scope", "world,values"));
+    testing_assert_contains(server_stdout(server), "motto");
+    assert_null(strstr(server_stdout(server), "\"account\""));
+}
+
 static void a_running_server_exports_to_a_new_file_only(void **state) {
     server_process *server = *state;
     server_start(server, NULL);
     server_ask(server, "spawn crate -0.5 2 128");
-    assert_int_equal(json_integer_value(json_object_get(server_ask(server, "export out.jsonl"), "lines")), 3);
+    assert_int_equal(json_integer_value(json_object_get(server_ask(server, "export out.jsonl"), "lines")), 4);
     buffer text = rig_read(server, "out.jsonl");
     testing_assert_contains((const char *)text.data, "\"kind\":\"crate\",\"cell\":[-1,1],\"pos\":[-0.5,2.0,128.0]");
     server_send(server, "export out.jsonl");
@@ -195,6 +249,8 @@ static void a_mistake_names_its_line_and_leaves_nothing(void **state) {
         {WORLD_LINE "{\"type\":\"logins\",\"account\":\"a\",\"resumable\":\"12\",\"used_until_ms\":0,\"used\":[]}\n",
          "'resumable' must be 32 hex digits"},
         {WORLD_LINE "{\"type\":\"object\",\"id\":\"5\",\"kind\":\"a\",\"cell\":[0,0]}\n", "past the world's edge"},
+        {WORLD_LINE "{\"type\":\"journal\",\"number\":1,\"wall_ms\":1,\"entries\":\"AAAA\"}\n",
+         "not as it was exported"},
         {WORLD_LINE "{\"type\":\"thing\"}\n", "in.jsonl:2: unknown type 'thing'"},
         {WORLD_LINE "\n" CRATE("\"pos\":[0,0,0],\"prop\":{}"), "in.jsonl:3: unknown field 'prop'"},
         {WORLD_LINE CRATE("\"cell\":[0,0]"), "'pos' is missing"},
@@ -248,6 +304,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SERVER_TEST(an_import_gives_the_same_export_and_the_same_world),
         SERVER_TEST(a_used_token_and_a_ban_hold_after_an_import),
+        SERVER_TEST(a_wipe_keeps_accounts_orders_and_bans_on_a_new_map),
         SERVER_TEST(a_running_server_exports_to_a_new_file_only),
         SERVER_TEST(a_mistake_names_its_line_and_leaves_nothing),
         SERVER_TEST(files_are_read_as_editors_and_windows_save_them),

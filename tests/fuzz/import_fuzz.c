@@ -28,7 +28,7 @@ static bool import(slice file, problem *why) {
     FILE *in = fmemopen((void *)file.data, file.size, "r");
     assert_non_null(in);
     json_t *result = json_object();
-    const bool accepted = archive_read(in, "in", fake_disk_interface(fake), result, why);
+    const bool accepted = archive_read(in, "in", SCOPE_ALL, fake_disk_interface(fake), result, why);
     assert_true(accepted || strncmp(why->text, "in:", strlen("in:")) == 0);
     json_decref(result);
     fclose(in);

@@ -301,7 +301,7 @@ bool islet_export(const islet *land, char **text_out, problem *why) {
     archive_verify(&view, result, why);
     size_t size;
     FILE *out = open_memstream(text_out, &size);
-    const bool written = archive_export(&view, out, false, result, why);
+    const bool written = archive_export(&view, out, SCOPE_ALL, false, result, why);
     assert_int_equal(fclose(out), 0);
     json_decref(result);
     return written;

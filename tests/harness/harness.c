@@ -118,12 +118,15 @@ void harness_start(harness *rig) {
     problem_list mistakes = {0};
     rig->scripts = rules_create(rig->base, &mistakes);
     assert_no_mistake(&mistakes);
+    const retention ample = {14 * DAY_MS, 1000000000};
     const game_def def = {.base = rig->base,
                           .scripts = rig->scripts,
                           .storage = fake_disk_interface(rig->storage),
                           .packets = fake_network_transport(rig->network),
                           .step_us = world_step_us(rig->def.time_scale),
                           .wall_us = harness_wall_ms(rig) * 1000,
+                          .journal = rig->def.keep.max_bytes > 0 ? rig->def.keep : ample,
+                          .events = rig->def.keep.max_bytes > 0 ? rig->def.keep : ample,
                           .max_players = rig->def.max_players ? rig->def.max_players : NET_MAX_PLAYERS,
                           .all_movers = rig->def.all_movers,
                           .key_file = rig->def.tokens ? rig->key_file.text : NULL,

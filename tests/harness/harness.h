@@ -23,6 +23,7 @@ typedef struct {
     uint32_t max_players;  /* 0 for as many as a server can have. */
     bool all_movers;
     bool extends_default; /* The two texts are further files in a copy of the default world. */
+    retention keep;       /* Of the journal and the events. With no bytes, plenty. */
     int time_scale;       /* 0 for 1. */
     bool tokens; /* The server has HARNESS_KEY, and a client that is given an account logs in by a token for it. */
 } harness_def;

@@ -126,6 +126,11 @@ terrane = {}
 ---@param handler fun(player: terrane.Object, target: terrane.Object, request: terrane.Request): terrane.Value
 function terrane.on_action(name, options, handler) end
 
+---Runs for the backend's `call`, at most once for each key. What it returns is the call's result.
+---@param name string
+---@param handler fun(arguments: any): terrane.Value
+function terrane.on_call(name, handler) end
+
 ---@param handler fun(player: terrane.Object, is_new: boolean)
 function terrane.on_join(handler) end
 
@@ -255,6 +260,11 @@ function terrane.send_near(centre, radius, name, data) end
 ---@param name string
 ---@param data? terrane.Value
 function terrane.send_all(name, data) end
+
+---Stores an event for the backend, which reads it with `events`.
+---@param name string
+---@param data? terrane.Value
+function terrane.emit(name, data) end
 
 ---Writes a line to the server's log. `print` is the same function.
 ---@param ... any

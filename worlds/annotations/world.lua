@@ -40,6 +40,7 @@
 ---@field max_count? integer Bytes of a text, or entries of a list or map.
 ---@field ephemeral? boolean Never stored.
 ---@field indexed? boolean Rules can find objects by its value.
+---@field items? boolean It holds items, which a revert counts and moves back.
 ---@field seen_by? "all"|"server"|"self"|string Or an id or list prop that holds the players who see it.
 ---@field rate? { step: number, every: number } It changes by `step` in each `every`, between min and max.
 ---@field reset_after? number It returns to its base value this long after being set.

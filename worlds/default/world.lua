@@ -22,12 +22,12 @@ terrain({
 -- Kinds
 
 local owner = { type = "id", indexed = true }
-local items = { type = "list", max_count = 32 } -- Stacks, as rules/lib/items.lua describes them.
+local items = { type = "list", max_count = 32, items = true } -- Stacks, as rules/lib/items.lua describes them.
 
 kind("player", {
     body = { speed = 5 },
     props = {
-        inventory = { type = "list", max_count = 32, seen_by = "self" },
+        inventory = { type = "list", max_count = 32, items = true, seen_by = "self" },
         offer = { type = "map", ephemeral = true, seen_by = "self" },
     },
 })
@@ -122,7 +122,7 @@ kind("chest", {
         owner = owner,
         opened = { type = "flag" },
         openers = { type = "list", max_count = 16, seen_by = "server" },
-        items = { type = "list", max_count = 32, seen_by = "openers" },
+        items = { type = "list", max_count = 32, items = true, seen_by = "openers" },
     },
 })
 
