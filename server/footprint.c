@@ -1,6 +1,5 @@
 #include "footprint.h"
 
-#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +10,6 @@
 #include "support/integer.h"
 
 #define WORKER_COUNT "2"
-#define OWN_MAPPING_BYTES (16 * 1024) /* So that a cell's ground and objects do not stretch the heap. */
 #define MIN_TRIM_PERIOD_MS 500
 #define MAX_TRIM_PERIOD_MS 10000
 #define TRIM_TIME_SHARE 500 /* A large heap is slow to trim, so it is trimmed less often: for 1/500 of the time. */
@@ -19,15 +17,7 @@
 void footprint_configure(void) {
     setenv("UV_THREADPOOL_SIZE", WORKER_COUNT, 0);
     prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0); /* A huge page keeps 2 MB resident for one live byte. */
-#ifdef __GLIBC__
-    /* Workers allocate what the loop frees. With an arena each, every one of them would keep its own peak. */
-    mallopt(M_ARENA_MAX, 1);
-    /* Unless it is set, this rises with each large block that is freed, and later ones stay in the heap. */
-    mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_BYTES);
-    /* Spare room at the top of the heap would take such blocks too, and each leaves two part-used pages behind. */
-    mallopt(M_TOP_PAD, 0);
-    mallopt(M_TRIM_THRESHOLD, OWN_MAPPING_BYTES);
-#endif
+    allocator_keep_heap_small();
 }
 
 static uint64_t cpu_ns(clockid_t clock) {

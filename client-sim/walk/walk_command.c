@@ -1,3 +1,4 @@
+#include "support/allocator.h"
 #include "walk_command.h"
 
 #include <math.h>
@@ -115,6 +116,7 @@ int walk_command(int argc, char **argv) {
     if (!parse_options(argc, argv, &options, &exit_status)) {
         return exit_status;
     }
+    allocator_keep_heap_small();
     journal *notes = journal_create();
     if (!notes) {
         perror("terrane-sim: cannot map memory");

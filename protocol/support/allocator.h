@@ -8,6 +8,10 @@
  */
 void allocator_drop_thread_caches(char **argv);
 
+/* Tiles and cells come and go. In the heap they would stretch it, and the small blocks that then settle between them
+ * would keep pages that are mostly empty. So the heap does not grow for a block of a page or more. */
+void allocator_keep_heap_small(void);
+
 void allocator_trim(void); /* Gives freed memory back to the system. */
 
 #endif

@@ -84,7 +84,7 @@ static void a_missing_or_extra_argument_shows_the_usage(void **state) {
     assert_wrong_usage("move well 1 2 3 4 5", "ROLL is missing; usage: move ID X Y Z [YAW [PITCH ROLL]]");
     assert_wrong_usage("set well", "usage: set ID PROP=VALUE...");
     assert_wrong_usage("regions 1", "usage: regions [RX RZ]");
-    assert_wrong_usage("status now", "unexpected 'now'; usage: status");
+    assert_wrong_usage("health now", "unexpected 'now'; usage: health");
     assert_wrong_usage("set well open", "expected PROP=VALUE, not 'open'");
     assert_wrong_usage("speed ann 5 ghoul", "expected 'ghost'");
 }
