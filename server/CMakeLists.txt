@@ -17,4 +17,5 @@ add_executable(terrane-server
     program.c loop.c tick_times.c footprint.c metrics.c)
 target_link_libraries(terrane-server PRIVATE terrane_game terrane_http terrane_store terrane_archive terrane_importer)
 install(TARGETS terrane-server)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/worlds DESTINATION ${CMAKE_INSTALL_DATADIR}/terrane)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/worlds ${PROJECT_SOURCE_DIR}/examples
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/terrane)

@@ -117,6 +117,7 @@ static bool open_http(program *p, problem *why) {
     const http_def def = {.loop = &p->events.uv,
                           .address = p->settings->http,
                           .password_file = p->settings->http_password_file,
+                          .backend_key_file = p->settings->backend_key_file,
                           .w = game_world(p->server),
                           .storage = store_interface(p->storage),
                           .desk = game_admin(p->server),

@@ -14,7 +14,7 @@ typedef struct {
     listen_address listen;
     bool serves_http;
     listen_address http;
-    const char *http_password_file; /* May be NULL. */
+    const char *http_password_file, *backend_key_file; /* Each may be NULL. */
     const char *key_file;                              /* NULL lets guests in. */
     uint32_t max_players, max_per_address, timeout_ms; /* As in enet_transport_def. */
     int64_t step_us;

@@ -25,6 +25,7 @@ enum {
     FLAG_ADMIN,
     FLAG_HTTP,
     FLAG_HTTP_PASSWORD_FILE,
+    FLAG_BACKEND_KEY_FILE,
     FLAG_KEY_FILE,
     FLAG_OPEN,
     FLAG_MAX_PLAYERS,
@@ -49,6 +50,8 @@ static const command_flag flags[] = {
     [FLAG_HTTP] = {"http", "HOST:PORT", "TERRANE_HTTP", .help = "Serve the live map, probes and metrics. Default: off"},
     [FLAG_HTTP_PASSWORD_FILE] = {"http-password-file", "FILE", "TERRANE_HTTP_PASSWORD_FILE",
                                  .help = "The map's password, without which it is only served on loopback."},
+    [FLAG_BACKEND_KEY_FILE] = {"backend-key-file", "FILE", "TERRANE_BACKEND_KEY_FILE",
+                               .help = "Offer call and events over HTTP, to whoever has one of its keys."},
     [FLAG_KEY_FILE] = {"token-key-file", "FILE", "TERRANE_TOKEN_KEY_FILE",
                        .help = "Let in only those with a token made with one of its keys."},
     [FLAG_OPEN] = {"open", NULL, "TERRANE_OPEN", .help = "Listen beyond loopback, where anyone can log in as anyone."},
@@ -163,10 +166,14 @@ static int serve(const command_line *line) {
         .data_folder = values[FLAG_DATA].text,
         .admin_path = values[FLAG_ADMIN].text,
         .key_file = values[FLAG_KEY_FILE].text,
+        .backend_key_file = values[FLAG_BACKEND_KEY_FILE].text,
         .all_movers = values[FLAG_ALL_MOVERS].text != NULL,
     };
     if (settings.key_file != NULL && values[FLAG_OPEN].text != NULL) {
         return command_refuse(&values[FLAG_KEY_FILE], "a server with a key takes no guests, so leave out --open");
+    }
+    if (settings.backend_key_file != NULL && values[FLAG_HTTP].text == NULL) {
+        return command_refuse(&values[FLAG_BACKEND_KEY_FILE], "a backend has no way in; add --http");
     }
     uint32_t timeout_s = 0;
     if (read_count(&values[FLAG_MAX_PLAYERS], NET_MAX_PLAYERS, &settings.max_players) != EXIT_SUCCESS ||

@@ -13,7 +13,7 @@ __attribute__((format(printf, 3, 4))) static bool refuse(key_fault *fault, const
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    snprintf(fault->text, sizeof fault->text, "token key file %.280s: %s", name, cause);
+    snprintf(fault->text, sizeof fault->text, "key file %.280s: %s", name, cause);
     return false;
 }
 

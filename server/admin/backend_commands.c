@@ -19,6 +19,10 @@ static void call_was_applied(void *context) {
 
 static void call_is_done(void *context, const call_outcome *outcome) {
     admin_request *request = context;
+    if (outcome->status == CALL_INVALID) {
+        admin_finish(request, outcome->result.as.text);
+        return;
+    }
     if (outcome->status == CALL_DONE) {
         admin_reply(request, "result", describe_value(outcome->result));
     } else {

@@ -23,16 +23,10 @@ static void start_command(bridge_call *call) {
     admin_run(asked->desk, asked->line, on_answer, asked);
 }
 
-static slice slice_of(const char *text) {
-    return (slice){(const uint8_t *)text, strlen(text)};
-}
-
-void http_run_command(http_request *request, const char *line) {
-    question asked = {.call.run = start_command, .desk = request->def->desk, .line = slice_of(line)};
-    if (http_on_loop(request, &asked.call)) {
-        json_line_append(&request->body, asked.reply);
-        json_decref(asked.reply);
-    }
+json_t *http_ask(http_request *request, slice line) {
+    question asked = {.call.run = start_command, .desk = request->def->desk, .line = line};
+    http_on_loop(request, &asked.call);
+    return asked.reply;
 }
 
 static bool is_for_the_map(const admin_command *command) {
@@ -49,12 +43,14 @@ void http_serve_ask(http_request *request) {
     const char *line = http_parameter(request, "command");
     command_line parsed;
     problem why;
-    if (!command_line_parse(slice_of(line), &parsed, &why)) {
+    json_t *reply;
+    if (!command_line_parse(slice_of_text(line), &parsed, &why)) {
         http_refuse(request, MHD_HTTP_BAD_REQUEST, why.text);
     } else if (!is_for_the_map(parsed.command)) {
         http_refuse(request, MHD_HTTP_FORBIDDEN, "the map cannot give that command; use terrane-admin");
-    } else {
-        http_run_command(request, line);
+    } else if ((reply = http_ask(request, slice_of_text(line))) != NULL) {
+        json_line_append(&request->body, reply);
+        json_decref(reply);
     }
     command_line_free(&parsed);
 }

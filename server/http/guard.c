@@ -60,7 +60,7 @@ bool guard_read_password(guard *door, const char *path, problem *why) {
 }
 
 static const char *header(const http_request *request, const char *name) {
-    const char *value = MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
+    const char *value = http_header(request, name);
     return value != NULL ? value : "";
 }
 

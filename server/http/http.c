@@ -6,7 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "access/key_file.h"
 #include "guard.h"
+#include "support/integer.h"
 
 #define MAX_CONNECTIONS 256
 #define MAX_PER_ADDRESS 64
@@ -20,7 +22,7 @@ struct http {
     bridge to_loop;
     health watch;
     uv_mutex_t drawing;
-    atomic_int slow_requests;
+    atomic_int slow_requests, backend_requests;
     struct MHD_Daemon *daemon;
     int open_handles;
 };
@@ -118,13 +120,28 @@ static enum MHD_Result send_reply(http_request *request) {
     MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
     MHD_add_response_header(response, "Content-Security-Policy", "default-src 'self'; frame-ancestors 'none'");
     if (request->status == MHD_HTTP_UNAUTHORIZED) {
-        MHD_add_response_header(response, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Basic realm=\"Terrane\"");
+        MHD_add_response_header(response, MHD_HTTP_HEADER_WWW_AUTHENTICATE, request->challenge);
     } else if (request->status == MHD_HTTP_METHOD_NOT_ALLOWED) {
-        MHD_add_response_header(response, MHD_HTTP_HEADER_ALLOW, "GET, HEAD");
+        MHD_add_response_header(response, MHD_HTTP_HEADER_ALLOW, request->methods);
     }
     const enum MHD_Result result = MHD_queue_response(request->connection, request->status, response);
     MHD_destroy_response(response);
     return result;
+}
+
+/* Keeps one byte past the limit, which shows that there were more. */
+static void keep_upload(buffer *body, const char *upload, size_t *size) {
+    buffer_append(body, upload, (size_t)integer_min((int64_t)*size, HTTP_MAX_BODY_BYTES + 1 - (int64_t)body->size));
+    *size = 0;
+}
+
+static void on_completed(void *context, struct MHD_Connection *connection, void **state,
+                         enum MHD_RequestTerminationCode reason) {
+    (void)context, (void)connection, (void)reason;
+    if (*state != NULL) {
+        buffer_free(*state);
+        free(*state);
+    }
 }
 
 /* Called first for the headers, then for each piece of a body, and then once more. Only a reply to that last call
@@ -132,12 +149,17 @@ static enum MHD_Result send_reply(http_request *request) {
 static enum MHD_Result on_request(void *context, struct MHD_Connection *connection, const char *path,
                                   const char *method, const char *version, const char *upload, size_t *upload_size,
                                   void **state) {
-    (void)version, (void)upload;
+    (void)version;
     http *web = context;
     const bool reads = strcmp(method, MHD_HTTP_METHOD_GET) == 0 || strcmp(method, MHD_HTTP_METHOD_HEAD) == 0;
-    if (reads && (*state == NULL || *upload_size > 0)) {
-        *state = web;
-        return *upload_size == 0 ? MHD_YES : MHD_NO;
+    const bool for_backend = http_is_for_backend(path);
+    if (*state == NULL && (reads || for_backend)) {
+        *state = memory_zeroed(1, sizeof(buffer));
+        return MHD_YES;
+    }
+    if (*upload_size > 0) {
+        keep_upload(*state, upload, upload_size);
+        return for_backend ? MHD_YES : MHD_NO;
     }
     http_request request = {.def = &web->def,
                             .to_loop = &web->to_loop,
@@ -145,8 +167,12 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
                             .drawing = &web->drawing,
                             .connection = connection,
                             .path = path,
-                            .status = MHD_HTTP_OK};
-    if (reads) {
+                            .status = MHD_HTTP_OK,
+                            .challenge = "Basic realm=\"Terrane\"",
+                            .methods = "GET, HEAD"};
+    if (for_backend) {
+        http_serve_backend(&request, method, buffer_slice(*state), &web->backend_requests);
+    } else if (reads) {
         serve(web, &request);
     } else {
         http_refuse(&request, MHD_HTTP_METHOD_NOT_ALLOWED, "this is read-only: use GET");
@@ -182,6 +208,7 @@ static bool start_daemon(http *web, problem *why) {
     web->daemon = MHD_start_daemon(
         MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC, 0, NULL, NULL, on_request, web,
         MHD_OPTION_LISTEN_SOCKET, fd,
+        MHD_OPTION_NOTIFY_COMPLETED, on_completed, NULL,
         MHD_OPTION_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS,
         MHD_OPTION_PER_IP_CONNECTION_LIMIT, (unsigned)MAX_PER_ADDRESS,
         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_TIMEOUT_S,
@@ -189,6 +216,12 @@ static bool start_daemon(http *web, problem *why) {
         MHD_OPTION_END);
     // clang-format on
     return web->daemon != NULL || problem_set(why, "cannot start the threads that serve HTTP");
+}
+
+static bool check_backend_keys(const char *path, problem *why) {
+    key_ring ring;
+    key_fault fault;
+    return path == NULL || key_file_read(path, &ring, &fault) || problem_set(why, "%s", fault.text);
 }
 
 http *http_open(const http_def *def, problem *why) {
@@ -201,7 +234,7 @@ http *http_open(const http_def *def, problem *why) {
         abort(); /* Only for lack of memory. */
     }
     if ((def->password_file != NULL && !guard_read_password(&web->door, def->password_file, why)) ||
-        !start_daemon(web, why)) {
+        !check_backend_keys(def->backend_key_file, why) || !start_daemon(web, why)) {
         http_close(web);
         return NULL;
     }

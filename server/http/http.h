@@ -1,4 +1,4 @@
-/* The HTTP side: probes, metrics and the live map. Each connection has a thread, so none of it waits for the loop
+/* The HTTP side: probes, metrics, the live map and the backend. Each connection has a thread, so none of it waits for the loop
  * unless it needs the world, and the loop never waits for it. */
 #ifndef HTTP_H
 #define HTTP_H
@@ -24,7 +24,7 @@ typedef struct {
 typedef struct {
     uv_loop_t *loop;
     listen_address address;
-    const char *password_file; /* May be NULL. */
+    const char *password_file, *backend_key_file; /* Each may be NULL. */
     world *w;
     disk storage; /* Its read_now must work on any thread. */
     admin *desk;

@@ -7,6 +7,10 @@ const char *http_parameter(const http_request *request, const char *name) {
     return value != NULL ? value : "";
 }
 
+const char *http_header(const http_request *request, const char *name) {
+    return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
+}
+
 bool http_integer(http_request *request, const char *name, int64_t min, int64_t max, int64_t *integer_out) {
     if (words_read_integer(http_parameter(request, name), integer_out) && min <= *integer_out && *integer_out <= max) {
         return true;

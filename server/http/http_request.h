@@ -3,6 +3,7 @@
 #define HTTP_REQUEST_H
 
 #include <microhttpd.h>
+#include <stdatomic.h>
 
 #include "bridge.h"
 #include "health.h"
@@ -10,6 +11,7 @@
 
 #define HTTP_TEXT "text/plain; charset=utf-8"
 #define HTTP_JSON "application/json"
+#define HTTP_MAX_BODY_BYTES 32768
 
 typedef struct {
     const http_def *def;
@@ -22,10 +24,12 @@ typedef struct {
     /* The reply. */
     unsigned status;
     const char *type;
+    const char *challenge, *methods; /* For a 401 and a 405. */
     buffer body;
 } http_request;
 
 const char *http_parameter(const http_request *request, const char *name); /* "" if it is absent. */
+const char *http_header(const http_request *request, const char *name); /* NULL if it is absent. */
 
 /* False, with the request refused, unless it is a whole number in that range. */
 bool http_integer(http_request *request, const char *name, int64_t min, int64_t max, int64_t *integer_out);
@@ -37,8 +41,12 @@ bool http_refuse(http_request *request, unsigned status, const char *text);
 bool http_on_loop(http_request *request, bridge_call *call);
 
 /* ask.c */
-void http_run_command(http_request *request, const char *line); /* The admin's reply is the body. */
+json_t *http_ask(http_request *request, slice line); /* The admin's reply, or NULL as http_on_loop. */
 void http_serve_ask(http_request *request);
+
+/* backend.c */
+bool http_is_for_backend(const char *path);
+void http_serve_backend(http_request *request, const char *method, slice body, atomic_int *under_way);
 
 /* live.c */
 void http_serve_world(http_request *request);

@@ -15,7 +15,7 @@ typedef struct pending_call {
     int64_t fingerprint;
     struct pending_call *next; /* With the same key. */
     job *running;
-    bool is_known, is_unreadable; /* Its key. */
+    bool is_known, is_unreadable, is_taken; /* Its key. */
     call_record record;
 } pending_call;
 
@@ -50,7 +50,7 @@ static uint64_t key_hash(const pending_call *call) {
 static void answer(pending_call *call, const char *failure) {
     const call_outcome outcome =
         failure != NULL
-            ? (call_outcome){.status = CALL_FAILED, .result = terrane_text(failure)}
+            ? (call_outcome){.status = call->is_taken ? CALL_INVALID : CALL_FAILED, .result = terrane_text(failure)}
             : (call_outcome){call->record.refused ? CALL_REFUSED : CALL_DONE, call->record.result, call->is_known};
     call->w->calls_under_way--;
     call->def.done(call->def.context, &outcome);
@@ -164,9 +164,8 @@ static void key_was_read(disk_read *read) {
     } else if (!call->is_known) {
         submit(call);
     } else {
-        finish(call, call->record.fingerprint == call->fingerprint
-                         ? NULL
-                         : "this key was already used for a call with another name or other arguments");
+        call->is_taken = call->record.fingerprint != call->fingerprint;
+        finish(call, call->is_taken ? "this key was already used for a call with another name or other arguments" : NULL);
     }
 }
 
@@ -180,14 +179,16 @@ static int64_t fingerprint_of(const call_def *def) {
     return (int64_t)hash;
 }
 
-static bool check_call(const world *w, const call_def *def, problem *why) {
+static bool check_call(const call_def *def, problem *why) {
     if (def->key != NULL && (def->key[0] == '\0' || strlen(def->key) > CALL_MAX_KEY_BYTES)) {
         return problem_set(why, "a key must have 1 to %d bytes", CALL_MAX_KEY_BYTES);
     }
-    if (!value_is_sound(def->arguments)) {
-        return problem_set(why, "the arguments must be finite numbers and UTF-8 text, nested at most %d deep",
-                           TERRANE_VALUE_MAX_DEPTH);
-    }
+    return value_is_sound(def->arguments) ||
+           problem_set(why, "the arguments must be finite numbers and UTF-8 text, nested at most %d deep",
+                       TERRANE_VALUE_MAX_DEPTH);
+}
+
+static bool check_room(const world *w, problem *why) {
     if (w->stopping || w->rules.call == NULL) {
         return problem_set(why, w->stopping ? "the server is stopping" : "this world takes no calls");
     }
@@ -197,8 +198,9 @@ static bool check_call(const world *w, const call_def *def, problem *why) {
 
 void calls_start(world *w, const call_def *def) {
     problem why;
-    if (!check_call(w, def, &why)) {
-        def->done(def->context, &(call_outcome){.status = CALL_FAILED, .result = terrane_text(why.text)});
+    const bool is_valid = check_call(def, &why);
+    if (!is_valid || !check_room(w, &why)) {
+        def->done(def->context, &(call_outcome){.status = is_valid ? CALL_FAILED : CALL_INVALID, .result = terrane_text(why.text)});
         return;
     }
     pending_call *call = memory_zeroed(1, sizeof *call);

@@ -10,10 +10,18 @@ static void items_add_up_among_a_few_bots(void **state) {
     bots_check_conservation("16", "CONSERVATION_S=5");
 }
 
+static void a_wrecked_village_is_reverted_while_others_build(void **state) {
+    (void)state;
+    static const char program[] = SIM_PROGRAM, script[] = TESTING_SOURCE_DIR "/client-sim/bots/raid.lua";
+    sim_run run = sim_start(WORDS(program, "run", script), NULL);
+    bots_assert_passed(&run);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_shipped_scripts_pass),
         cmocka_unit_test(items_add_up_among_a_few_bots),
+        cmocka_unit_test(a_wrecked_village_is_reverted_while_others_build),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

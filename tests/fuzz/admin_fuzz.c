@@ -74,6 +74,15 @@ void fuzz_write_seeds(void) {
         "teleport ann 30 ground 30",
         "speed ann 100 ghost",
         "players",
+        (ISLET_CALL),
+        "call stock {\"items\":[1,{\"count\":3}]} --key=second",
+        "call stock {} --key refused",
+        "events --after 1-5 --limit 1",
+        "events --after 1 --wait 0.1",
+        "history --actor ann --object chest --cause fill --before 9 --limit 1",
+        "revert --actor ann --near 64,128,100 --apply",
+        "revert --actor backend --overwrite --duplicate --apply",
+        "revert --cause revert --since 60 --apply",
     };
     for (size_t i = 0; i < COUNT_OF(lines); i++) {
         fuzz_save_frame(strstr(lines[i], "ann") != NULL, fuzz_slice(lines[i]));

@@ -16,10 +16,10 @@ static const char world_lua[] =
     "    bounds = { min_x = 8, max_x = 120, min_z = 8, max_z = 250 } })\n"
     "terrain({ height = 3 })\n"
     "local box = { shape = 'box', size = { x = 2, y = 2, z = 2 } }\n"
-    "kind('player', { body = { speed = 20 }, props = { bag = { type = 'map', max_count = 8, seen_by = 'self' } } })\n"
+    "kind('player', { body = { speed = 20 }, props = { bag = { type = 'map', max_count = 8, items = true, seen_by = 'self' } } })\n"
     "kind('chest', { colliders = { by = 'open', [false] = { box }, [true] = {} }, props = {\n"
     "    open = { type = 'flag', reset_after = 60 }, owner = { type = 'id', indexed = true },\n"
-    "    label = { type = 'text' }, items = { type = 'list', max_count = 8, seen_by = 'owner' },\n"
+    "    label = { type = 'text' }, items = { type = 'list', max_count = 8, items = true, seen_by = 'owner' },\n"
     "    coal = { type = 'integer', initial = 9, min = 0, rate = { step = -1, every = 5 } },\n"
     "    heat = { type = 'number', initial = 0, min = 0, max = 1, rate = { step = 1, every = 60 } } } })\n"
     "kind('tree', { colliders = { { shape = 'cylinder', radius = 0.3, height = 6 } },\n"
@@ -63,6 +63,11 @@ static const char rules_lua[] =
     "act('dig', nil, true, function(_, _, request) terrane.raise_ground(request.position, 3, -4, 2) end)\n"
     "act('shoot', nil, true, function(player, _, request)\n"
     "    return terrane.ray(player, request.position, { rewind = true }) ~= nil\n"
+    "end)\n"
+    "terrane.on_call('stock', function(order)\n"
+    "    terrane.find('chest').items = order.items or terrane.refuse('no items')\n"
+    "    terrane.emit('stocked', order)\n"
+    "    return order\n"
     "end)\n"
     "act('board', 'boat', nil, function(player, boat) player:attach(boat, { y = 0.4 }, { drives = true }) end)\n";
 
@@ -174,6 +179,10 @@ void islet_create(islet *land, islet_access access) {
     islet_play(land, ann);
     harness_drop(land->rig, ann);
     harness_admin(land->rig, "ban eve");
+    harness_admin(land->rig, ISLET_CALL);
+    harness_try_admin(land->rig, "call stock {} --key refused");
+    harness_admin(land->rig, "set chest label=worn");
+    harness_admin(land->rig, "revert --cause set --apply");
     harness_stop(land->rig);
     land->wall_ms = harness_wall_ms(land->rig);
     batch_every_record(land, BATCH_PUT, &land->stored);
@@ -249,6 +258,9 @@ json_t *islet_admin(islet *land, slice line) {
     json_t *reply = NULL;
     admin_run(game_admin(harness_game(land->rig)), line, keep_reply, &reply);
     for (int ticks = 0; reply == NULL && ticks < PATIENCE_TICKS; ticks++) {
+        if (ticks == PATIENCE_TICKS / 2) { /* `events` may be told to wait for longer. */
+            admin_abandon(game_admin(harness_game(land->rig)), &reply);
+        }
         islet_run(land, 1);
     }
     assert_non_null(reply);
@@ -283,7 +295,8 @@ static bool header_is_accepted(const islet *land) {
 
 void islet_serve(islet *land, bool with_terrain) {
     static const char *const lines[] = {"find any 64 120 200", "regions",          "timers parked",
-                                        "time advance 100",    "set chest coal=2", "spawn tower 20 ground 20"};
+                                        "time advance 100",    "set chest coal=2", "spawn tower 20 ground 20",
+        "history", "events", (ISLET_CALL), "revert --actor ann", "revert --since 1e9 --apply --overwrite"};
     if (!header_is_accepted(land)) {
         return;
     }

@@ -5,6 +5,8 @@
 #include "fuzz.h"
 #include "harness.h"
 
+#define ISLET_CALL "call stock {\"items\":[{\"kind\":\"ore\",\"count\":2}]} --key first" /* It was made. */
+
 typedef struct {
     harness *rig;
     const content *base;

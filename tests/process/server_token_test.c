@@ -84,7 +84,7 @@ static void sighup_swaps_the_keys_and_a_bad_file_keeps_the_old_ones(void **state
     const token_text first = token_issue(KEY, "ada", 60), second = token_issue(KEY, "bob", 60);
     testing_write_file(&server->folder, "token.key", "oops\n");
     server_signal(server, SIGHUP);
-    await_log(server, "the old keys were kept: token key file token.key: line 1");
+    await_log(server, "the old keys were kept: key file token.key: line 1");
     guest ada;
     guest_connect_by_token(&ada, server, first.text);
     guest_wait_until(&ada, TERRANE_PLAYING);
@@ -141,7 +141,7 @@ static void a_client_that_stands_still_for_15_s_stays_connected_and_catches_up(v
 
 static void a_missing_or_short_key_and_wrong_usage_each_get_one_line(void **state) {
     server_process *server = *state;
-    server_expect_failure(server, WORDS(WITH_KEY), 1, "token key file token.key: No such file");
+    server_expect_failure(server, WORDS(WITH_KEY), 1, "key file token.key: No such file");
     server_expect_failure(server, WORDS("token", "ada", "--token-key-file", "."), 1, "Is a directory");
     testing_write_file(&server->folder, "token.key", "hunter2\n");
     server_expect_failure(server, WORDS(WITH_KEY), 1, "too short");

@@ -10,17 +10,26 @@ uint16_t web_port(server_process *server) {
     return (uint16_t)strtol(strchr(address, ':') + 1, NULL, 10);
 }
 
-web_reply web_request(uint16_t port, const char *method, const char *path, const char *headers) {
+int web_send(uint16_t port, const char *method, const char *path, const char *headers, const char *body) {
     const struct sockaddr_in address = {AF_INET, htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
     const struct timeval patience = {.tv_sec = PROCESS_PATIENCE_MS / 1000};
     const int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
     assert_int_equal(setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience), 0);
     assert_int_equal(connect(fd, (const struct sockaddr *)&address, sizeof address), 0);
     buffer text = {0};
-    buffer_print(&text, "%s %s HTTP/1.1\r\n%sConnection: close\r\n\r\n", method, path,
+    buffer_print(&text, "%s %s HTTP/1.1\r\n%sConnection: close\r\n", method, path,
                  headers != NULL ? headers : "Host: localhost\r\n");
+    if (body != NULL) {
+        buffer_print(&text, "Content-Length: %zu\r\n", strlen(body));
+    }
+    buffer_print(&text, "\r\n%s", body != NULL ? body : "");
     assert_int_equal(send(fd, text.data, text.size, MSG_NOSIGNAL), text.size);
-    text.size = 0;
+    buffer_free(&text);
+    return fd;
+}
+
+web_reply web_receive(int fd) {
+    buffer text = {0};
     char piece[16384];
     for (ssize_t size; (size = read(fd, piece, sizeof piece)) > 0;) {
         buffer_append(&text, piece, (size_t)size);
@@ -31,6 +40,10 @@ web_reply web_request(uint16_t port, const char *method, const char *path, const
     testing_assert_contains(whole, "\r\n\r\n");
     const size_t start = (size_t)(strstr(whole, "\r\n\r\n") - whole) + 4;
     return (web_reply){(int)strtol(whole + strlen("HTTP/1.1"), NULL, 10), whole, {text.data + start, text.size - 1 - start}};
+}
+
+web_reply web_request(uint16_t port, const char *method, const char *path, const char *headers) {
+    return web_receive(web_send(port, method, path, headers, NULL));
 }
 
 void web_expect(uint16_t port, const char *path, const char *headers, int status, const char *part) {

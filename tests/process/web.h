@@ -15,6 +15,10 @@ uint16_t web_port(server_process *server); /* From its status. */
 /* `headers` are whole lines, with CRLF. NULL sends only a Host. */
 web_reply web_request(uint16_t port, const char *method, const char *path, const char *headers);
 
+/* Its two halves. `body` may be NULL. */
+int web_send(uint16_t port, const char *method, const char *path, const char *headers, const char *body);
+web_reply web_receive(int fd); /* And closes it. */
+
 void web_expect(uint16_t port, const char *path, const char *headers, int status, const char *part);
 void web_await(uint16_t port, const char *path, int status, const char *part); /* Asks until it has both. */
 
