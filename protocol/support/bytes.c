@@ -111,8 +111,11 @@ void bytes_write_big(uint8_t *out, uint64_t value, size_t size) {
 uint64_t bytes_read_big(const uint8_t *data, size_t size) {
     assert(size >= 1 && size <= sizeof(uint64_t));
     uint64_t value = 0;
-    for (size_t i = 0; i < size; i++) {
-        value = value << 8 | data[i];
+    for (; size >= 4; size -= 4, data += 4) { /* Compilers make one load of these. */
+        value = value << 32 | ((uint32_t)data[0] << 24 | (uint32_t)data[1] << 16 | (uint32_t)data[2] << 8 | data[3]);
+    }
+    for (; size > 0; size--) {
+        value = value << 8 | *data++;
     }
     return value;
 }

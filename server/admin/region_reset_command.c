@@ -78,6 +78,7 @@ static void run_job(void *context, txn *tx) {
     region_reset *reset = context;
     const region_record *first = reset->records.items + reset->first, *end = reset->records.items + reset->end;
     reset->job_ids.count = reset->job_kinds.count = 0;
+    txn_set_cause(tx, reset->scan.request->line.command->name);
     /* With their cells in memory, the objects need not be located one by one. */
     for (const region_record *record = first; record < end; record++) {
         if (record->id != 0) {

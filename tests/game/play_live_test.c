@@ -398,6 +398,22 @@ static void ground_values_attachments_and_timed_things_return_too(void **state) 
     json_decref(before);
 }
 
+static void a_region_reset_can_be_reverted(void **state) {
+    play *at = *state;
+    harness *rig = at->rig;
+    play_fill(rig, play_build(rig, at->ann, "chest", 3), "items", "[{'kind':'gold','count':5}]");
+    harness_admin(rig, "move first-crate 70 ground 70");
+    play_do(rig, at->bob, "dig", 0, "{'x':60}");
+    const double dug = height_at(rig, 60);
+    json_t *before = survey_around(rig, 0, 0, 120);
+    harness_admin(rig, "region reset 0 0 --apply");
+    assert_true(height_at(rig, 60) == dug + 2);
+    assert_has(revert(rig, "--cause \"region reset\""), "'conflicts':[],'held':[]");
+    assert_same(before, survey_around(rig, 0, 0, 120));
+    assert_true(height_at(rig, 60) == dug);
+    json_decref(before);
+}
+
 static json_int_t count_ore(harness *rig) {
     const json_t *found = harness_admin(rig, "find any 0 0 40");
     json_int_t total = 0;
@@ -548,6 +564,7 @@ int main(void) {
         LIVE_TEST(a_tree_stays_felled_while_its_wood_is_with_someone_else),
         LIVE_TEST(later_changes_by_others_are_listed_and_left_alone),
         LIVE_TEST(ground_values_attachments_and_timed_things_return_too),
+        LIVE_TEST(a_region_reset_can_be_reverted),
         LIVE_TEST(whatever_was_passed_around_a_revert_makes_and_loses_no_item),
         LIVE_TEST(a_key_gives_one_effect_and_one_answer),
         LIVE_TEST(events_come_in_order_once_they_are_durable),
