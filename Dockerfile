@@ -16,6 +16,7 @@ FROM ${BASE}
 # Any uid may use a new volume, since orchestrators choose their own.
 RUN apt-get update \
     && apt-get install -y --no-install-recommends \
+        libcsv3 \
         libenet7 libjansson4 liblmdb0 liblua5.4-0 libmicrohttpd12 libmsgpackc2 libpng16-16 \
         libssl3 libtiff6 libuv1 libxxhash0 libzstd1 \
     && rm -rf /var/lib/apt/lists/* \

@@ -38,7 +38,8 @@ static void describe(void *context, json_t *status, double window_s) {
     const tick_summary ticks = tick_times_summarize(&p->events.times, window_s);
     const footprint memory = footprint_measure();
     json_object_set_new(status, "listen", json_sprintf("%s:%u", p->settings->listen.host, enet_transport_port(p->udp)));
-    json_object_set_new(status, "http", p->web ? json_sprintf("%s:%u", p->settings->http.host, http_port(p->web)) : json_null());
+    json_object_set_new(status, "http",
+                        p->web ? json_sprintf("%s:%u", p->settings->http.host, http_port(p->web)) : json_null());
     json_object_set_new(status, "tick_ms",
                         json_pack("{s:f, s:f, s:f}", "p50", ticks.p50_ms, "p99", ticks.p99_ms, "max", ticks.max_ms));
     json_object_set_new(status, "late_ticks", json_integer((json_int_t)p->events.late_ticks));
@@ -58,7 +59,7 @@ static void run_errand(void *context, admin_errand asked) {
 
 static bool load_world(program *p) {
     problem_list mistakes = {0};
-    p->base = content_load(p->settings->world_folder, &mistakes);
+    p->base = content_load_indexed(p->settings->world_folder, p->settings->data_folder, &mistakes);
     p->scripts = p->base != NULL ? rules_create(p->base, &mistakes) : NULL;
     for (size_t i = 0; i < mistakes.count; i++) {
         command_fail("%s", mistakes.items[i].text);
@@ -136,7 +137,8 @@ static bool open_parts(program *p, problem *why) {
                                      .max_per_address = settings->max_per_address,
                                      .timeout_ms = settings->timeout_ms};
     return (p->storage = store_open(&p->events.uv, settings->data_folder, why)) != NULL &&
-           (p->udp = enet_transport_open(&port, why)) != NULL && (p->server = create_game(p, why)) != NULL && open_http(p, why) &&
+           (p->udp = enet_transport_open(&port, why)) != NULL && (p->server = create_game(p, why)) != NULL &&
+           open_http(p, why) &&
            (p->listener = admin_socket_open(&p->events.uv, settings->admin_path, game_admin(p->server), why)) != NULL;
 }
 

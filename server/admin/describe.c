@@ -35,7 +35,7 @@ json_t *describe_rotation(terrane_rotation rotation) {
 }
 
 static json_t *describe_integer(int64_t integer) {
-    const bool exact = integer >= -DESCRIBE_MAX_EXACT_INTEGER && integer <= DESCRIBE_MAX_EXACT_INTEGER;
+    const bool exact = integer >= -JSON_MAX_EXACT_INTEGER && integer <= JSON_MAX_EXACT_INTEGER;
     return exact ? json_integer(integer) : json_sprintf("%" PRId64, integer);
 }
 

@@ -5,9 +5,7 @@
 #include <jansson.h>
 
 #include "txn.h"
-
-/* Many JSON readers keep numbers as doubles, so an integer beyond this is written as a decimal string. */
-#define DESCRIBE_MAX_EXACT_INTEGER (INT64_C(1) << 53)
+#include "value_json.h"
 
 json_t *describe_id(terrane_id id);
 json_t *describe_wall_time(int64_t wall_ms); /* As 2026-01-31T18:05:00.250Z. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "describe.h"
+#include "value_json.h"
 #include "words.h"
 
 static bool read_id(const char *word, terrane_id *id_out) {
@@ -41,59 +42,6 @@ const object *resolve_player(txn *tx, const char *account) {
     return thing;
 }
 
-/* The item arrays of a value that is being built. Its texts stay in the JSON. */
-typedef ARRAY(terrane_value *) item_blocks;
-
-/* The reverse of describe_value, so that a list of ids can be copied from a reply into a command. */
-static terrane_value value_from_string(const char *text) {
-    int64_t integer;
-    const bool is_long_integer = words_read_integer(text, &integer) &&
-                                 (integer > DESCRIBE_MAX_EXACT_INTEGER || integer < -DESCRIBE_MAX_EXACT_INTEGER);
-    return is_long_integer ? terrane_integer(integer) : terrane_text(text);
-}
-
-static terrane_value value_from_scalar(const json_t *json) {
-    switch (json_typeof(json)) {
-    case JSON_STRING:
-        return value_from_string(json_string_value(json));
-    case JSON_INTEGER:
-        return terrane_integer(json_integer_value(json));
-    case JSON_REAL:
-        return terrane_number(json_real_value(json));
-    case JSON_NULL:
-        return terrane_nil();
-    default:
-        return terrane_flag(json_is_true(json));
-    }
-}
-
-/* False if it is nested too deeply. */
-static bool value_from_json(json_t *json, int depth_left, item_blocks *blocks, terrane_value *value_out) {
-    if (!json_is_array(json) && !json_is_object(json)) {
-        *value_out = value_from_scalar(json);
-        return true;
-    }
-    if (depth_left == 0) {
-        return false;
-    }
-    const size_t item_count = json_array_size(json), pair_count = json_object_size(json);
-    terrane_value *items = memory_zeroed(item_count + 2 * pair_count + 1, sizeof *items);
-    array_push(blocks, items);
-    *value_out =
-        json_is_array(json) ? terrane_list(items, (uint32_t)item_count) : terrane_map(items, (uint32_t)pair_count);
-    bool ok = true;
-    for (size_t i = 0; i < item_count; i++) {
-        ok &= value_from_json(json_array_get(json, i), depth_left - 1, blocks, items++);
-    }
-    const char *key;
-    json_t *member;
-    json_object_foreach(json, key, member) {
-        *items++ = terrane_text(key);
-        ok &= value_from_json(member, depth_left - 1, blocks, items++);
-    }
-    return ok;
-}
-
 static bool refuse_value(txn *tx, const prop *declared, const char *expected, const char *text) {
     return txn_refuse(tx, "prop '%s' takes %s, not '%s'", declared->name, expected, words_excerpt(text).text);
 }
@@ -106,16 +54,12 @@ static bool set_from_json(txn *tx, const object *thing, const prop *declared, co
                                                         : "a JSON object such as {\"wood\":2}",
                             text);
     }
-    item_blocks blocks = {0};
     terrane_value value;
     const bool ok =
-        value_from_json(json, TERRANE_VALUE_MAX_DEPTH, &blocks, &value)
+        value_from_json(json, TERRANE_VALUE_MAX_DEPTH, &value)
             ? txn_set(tx, thing, declared, value)
             : txn_refuse(tx, "prop '%s' is nested more than %d deep", declared->name, TERRANE_VALUE_MAX_DEPTH);
-    for (size_t i = 0; i < blocks.count; i++) {
-        free(blocks.items[i]);
-    }
-    array_free(&blocks);
+    terrane_value_free(&value);
     json_decref(json);
     return ok;
 }
@@ -164,14 +108,8 @@ static bool set_from_text(txn *tx, const object *thing, const prop *declared, co
 
 bool resolve_json(const char *text, terrane_value *copy_out, problem *why) {
     json_t *json = json_loads(text, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, NULL);
-    item_blocks blocks = {0};
-    terrane_value value;
-    const bool ok = json && value_from_json(json, TERRANE_VALUE_MAX_DEPTH, &blocks, &value);
-    *copy_out = ok ? terrane_value_copy(value) : terrane_nil();
-    for (size_t i = 0; i < blocks.count; i++) {
-        free(blocks.items[i]);
-    }
-    array_free(&blocks);
+    *copy_out = terrane_nil();
+    const bool ok = json && value_from_json(json, TERRANE_VALUE_MAX_DEPTH, copy_out);
     json_decref(json);
     return ok || problem_set(why, "expected JSON that is nested at most %d deep", TERRANE_VALUE_MAX_DEPTH);
 }

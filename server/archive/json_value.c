@@ -13,7 +13,7 @@
 #define MAP_TAG "$map"
 
 static bool is_exact(int64_t integer) {
-    return -DESCRIBE_MAX_EXACT_INTEGER <= integer && integer <= DESCRIBE_MAX_EXACT_INTEGER;
+    return -JSON_MAX_EXACT_INTEGER <= integer && integer <= JSON_MAX_EXACT_INTEGER;
 }
 
 static const json_t *tagged(const json_t *item, const char *tag) {
@@ -56,7 +56,7 @@ bool json_to_integer(const json_t *item, const char *name, int64_t min, int64_t 
         read = words_read_integer(json_string_value(item), &integer);
     } else if (json_is_number(item) && !read) {
         const double number = json_number_value(item); /* jq writes a long round number as 1e+15. */
-        if (fabs(number) >= (double)DESCRIBE_MAX_EXACT_INTEGER) {
+        if (fabs(number) >= (double)JSON_MAX_EXACT_INTEGER) {
             return problem_set(why, "'%s' must be in quotes: many tools round so large a number", name);
         }
         integer = (int64_t)number;

@@ -1,1 +1,1 @@
-terrane_module(terrane_base USES terrane_protocol Threads::Threads)
+terrane_module(terrane_base USES terrane_protocol PkgConfig::jansson Threads::Threads)

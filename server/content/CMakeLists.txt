@@ -1,4 +1,4 @@
-terrane_module(terrane_content USES terrane_base PkgConfig::lua Threads::Threads)
+terrane_module(terrane_content USES terrane_base ${CSV_LIBRARY} PkgConfig::lua Threads::Threads)
 
 set(default_world ${PROJECT_SOURCE_DIR}/worlds/default)
 file(GLOB_RECURSE names RELATIVE ${default_world} CONFIGURE_DEPENDS ${default_world}/*)

@@ -9,11 +9,15 @@ void content_destroy(content *base) {
         return;
     }
     heightmaps_close(base->land.imported);
-    placed_free(&base->placed);
+    placed_close(&base->placed);
     array_free(&base->rules);
     array_free(&base->kinds);
     pool_free(&base->memory);
     free(base);
+}
+
+bool content_save_index(content *base, const char *data_folder, problem *why) {
+    return placed_save(&base->placed, data_folder, why);
 }
 
 const content_settings *content_get_settings(const content *base) {
@@ -90,7 +94,7 @@ static bool scatter_all(const content *base, bool travellers, terrane_column col
 bool content_column_objects(const content *base, terrane_column column, base_object_list *out, problem *why) {
     const size_t count_before = out->count;
     if (!column_in_bounds(base, column) || (scatter_all(base, false, column, out, why) &&
-                                            placed_in_column(&base->placed, &base->land, column, out, why))) {
+                                            placed_in_column(&base->placed, &base->land, column, NULL, out, why))) {
         return true;
     }
     out->count = count_before;

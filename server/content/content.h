@@ -34,6 +34,11 @@ typedef ARRAY(problem) problem_list;
 
 /* `folder` is NULL for the built-in default world. Returns NULL after adding every mistake that it found. */
 content *content_load(const char *folder, problem_list *mistakes);
+
+/* The same, without reading the rows of placed objects if `data_folder` holds their index. It only reads there. */
+content *content_load_indexed(const char *folder, const char *data_folder, problem_list *mistakes);
+bool content_save_index(content *base, const char *data_folder, problem *why); /* Unless it came from there. */
+
 void content_destroy(content *base); /* Accepts NULL. */
 
 const content_settings *content_get_settings(const content *base);
@@ -53,12 +58,17 @@ typedef struct {
     uint16_t scale;
     int64_t set_out_us;         /* When a traveller began its route: 0 or earlier. */
     const terrane_value *props; /* One for each of the kind's props, or NULL where they all have their initial value. */
+    const uint8_t *packed_props; /* Of a placed object that has any. Its `props` are NULL until they are unpacked. */
 } base_object;
+
+void base_object_unpack_props(base_object *thing);
+void base_object_free_props(base_object *thing);
 
 typedef ARRAY(base_object) base_object_list;
 
-/* These may read imported terrain from disk, so the loop thread does not call them. They fail only on damaged terrain.
- * Objects are appended to `out`. A column's objects leave out travellers, who are listed by their home's district. */
+/* These may read terrain and placed objects from disk, so the loop thread does not call them. They fail only on damaged
+ * terrain. Objects are appended to `out`. A column's objects leave out travellers, who are listed by their home's
+ * district. */
 bool content_ground(const content *base, terrane_ground *ground, problem *why); /* Fills in the heights of its tile. */
 bool content_heights(const content *base, sample_grid grid, int32_t *heights_out, problem *why);
 bool content_column_objects(const content *base, terrane_column column, base_object_list *out, problem *why);

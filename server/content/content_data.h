@@ -8,9 +8,6 @@
 #include "scatter.h"
 #include "terrain.h"
 
-/* Raise it with any change to what a seed generates, since stored diffs depend on that. */
-#define GENERATOR_VERSION 1
-
 struct content {
     pool memory;        /* Names, kinds and values. */
     const char *folder; /* NULL for the built-in world. */
@@ -20,6 +17,7 @@ struct content {
     terrain land;
     ARRAY(scatter_rule) rules; /* By first slot. */
     placed_set placed;
+    struct placed_builder *placing; /* Only while they are being declared. */
 };
 
 static inline bool bounds_hold(terrane_bounds bounds, int64_t x_units, int64_t z_units) {

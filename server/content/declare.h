@@ -11,7 +11,10 @@ void declare_world(content *base, field table);
 void declare_terrain(content *base, field table);
 kind declare_kind(content *base, field table);
 void declare_scatter(content *base, field table);
+void declare_placed(content *base, draft *world, const char *data_folder, problem_list *mistakes); /* All of them. */
 void declare_place(content *base, field table);
+
+void declare_each(content *base, draft *world, verb which, void (*declare)(content *, field));
 
 /* Parts of a kind, which come after its props. */
 const body_def *declare_body(content *base, field table, const kind *owner);
@@ -29,6 +32,12 @@ void declare_collider_scale(content *base, field blamed, const kind *of, uint16_
 void declare_props(content *base, field table, kind *owner);
 noise_mask declare_mask(const content *base, field table);
 terrane_value declare_value(content *base, field given, const prop *declared); /* A blank one if none is given. */
+terrane_value declare_borrowed_value(field given, const prop *declared);       /* The same, not copied. */
 bool declare_check_name(field blamed, const char *name);                       /* Of a kind or a prop. */
+
+/* Former names. Each check comes once all the props of the kind, or all kinds, are there. */
+terrane_value declare_former_names(content *base, field was);
+void declare_check_former_props(field table, const kind *owner);
+void declare_check_former_kind(content *base, field table);
 
 #endif

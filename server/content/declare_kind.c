@@ -73,8 +73,9 @@ kind declare_kind(content *base, field table) {
     if (declare_check_name(table, name) && strcmp(name, "any") == 0) {
         field_blame(table, "'any' stands for every kind in a search; choose another name");
     }
-    field_record(table, FIELD_NAMES("props", "lifetime", "body", "colliders", "think", "area", "route", "far"));
+    field_record(table, FIELD_NAMES("props", "lifetime", "body", "colliders", "think", "area", "route", "far", "was"));
     kind declared = {.name = pool_text(&base->memory, name)};
+    declared.former_names = declare_former_names(base, field_get(&table, "was"));
     declare_props(base, field_get(&table, "props"), &declared);
     declared.lifetime_us = field_duration_us(field_get(&table, "lifetime"), 0.001);
     declared.route = declare_route(base, field_get(&table, "route"));

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "placed_builder.h"
+
 #define MIN_SCALE 0.0625
 #define MAX_SCALE 16
 #define PLACED_NAME_MAX_BYTES 128
@@ -26,27 +28,35 @@ static const kind *declare_base_kind(const content *base, field named) {
     return found;
 }
 
-/* NULL where every prop keeps its initial value. */
-static const terrane_value *declare_prop_values(content *base, field table, const kind *of) {
+/* Returns a bit for each prop that is given. The values borrow from the table. */
+static uint32_t declare_given_props(field table, const kind *of, terrane_value values_out[KIND_MAX_PROPS]) {
     const uint32_t count = field_map(table, KIND_MAX_PROPS);
-    if (!of || count == 0) {
-        return NULL;
-    }
-    terrane_value *values = pool_zeroed(&base->memory, of->prop_count, sizeof *values);
-    for (uint32_t i = 0; i < of->prop_count; i++) {
-        values[i] = of->props[i].initial;
-    }
-    for (uint32_t i = 0; i < count; i++) {
+    uint32_t given_props = 0;
+    for (uint32_t i = 0; of && i < count; i++) {
         const field given = field_entry(&table, i);
         problem why;
         const prop *declared = kind_find_prop(of, given.key, &why);
         if (declared) {
-            values[declared->index] = declare_value(base, given, declared);
+            values_out[declared->index] = declare_borrowed_value(given, declared);
+            given_props |= UINT32_C(1) << declared->index;
         } else {
             field_blame(given, "%s", why.text);
         }
     }
-    return values;
+    return given_props;
+}
+
+/* NULL where every prop keeps its initial value. */
+static const terrane_value *declare_prop_values(content *base, field table, const kind *of) {
+    terrane_value values[KIND_MAX_PROPS];
+    const uint32_t given_props = declare_given_props(table, of, values);
+    if (!of || given_props == 0) {
+        return NULL;
+    }
+    for (uint32_t i = 0; i < of->prop_count; i++) {
+        values[i] = given_props >> i & 1 ? values[i] : of->props[i].initial;
+    }
+    return pool_value(&base->memory, terrane_list(values, of->prop_count)).as.items;
 }
 
 typedef struct {
@@ -225,13 +235,14 @@ void declare_place(content *base, field table) {
                     PLACED_NAME_MAX_BYTES);
     }
     field_record(table, FIELD_NAMES("kind", "x", "y", "z", "yaw", "scale", "props"));
-    placed_object placed = {.object = {.id = id_placed(name), .name = pool_text(&base->memory, name)}};
+    terrane_value props[KIND_MAX_PROPS];
+    placed_object placed = {.object = {.id = id_placed(name), .name = name}, .props = props};
     base_object *object = &placed.object;
     object->kind = declare_base_kind(base, field_get(&table, "kind"));
     declare_position(base, table, &placed);
     object->rotation.yaw = terrane_angle_from_degrees(field_number(field_get(&table, "yaw"), -1e9, 1e9, 0));
     object->scale = (uint16_t)llround(field_number(field_get(&table, "scale"), MIN_SCALE, MAX_SCALE, 1) * SCALE_ONE);
     declare_collider_scale(base, field_get(&table, "scale"), object->kind, object->scale);
-    object->props = declare_prop_values(base, field_get(&table, "props"), object->kind);
-    array_push(&base->placed.objects, placed);
+    placed.props_given = declare_given_props(field_get(&table, "props"), object->kind, props);
+    placed_builder_add(base->placing, table.call, &placed);
 }

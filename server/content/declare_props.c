@@ -79,7 +79,7 @@ static int depth_of(terrane_value value) {
     return deepest + 1;
 }
 
-terrane_value declare_value(content *base, field given, const prop *declared) {
+terrane_value declare_borrowed_value(field given, const prop *declared) {
     terrane_value value = blank_value(declared);
     problem why;
     if (depth_of(given.value) > TERRANE_VALUE_MAX_DEPTH) {
@@ -87,7 +87,11 @@ terrane_value declare_value(content *base, field given, const prop *declared) {
     } else if (field_given(given) && !prop_accept(declared, given.value, &value, &why)) {
         field_blame(given, "%s", why.text);
     }
-    return pool_value(&base->memory, value);
+    return value;
+}
+
+terrane_value declare_value(content *base, field given, const prop *declared) {
+    return pool_value(&base->memory, declare_borrowed_value(given, declared));
 }
 
 static void declare_rate(field table, prop *declared) {
@@ -149,7 +153,7 @@ static void declare_items(field items, prop *declared) {
 static void declare_prop(content *base, field table, prop *declared) {
     check_prop_name(table);
     if (!field_record(table, FIELD_NAMES("type", "initial", "min", "max", "max_count", "ephemeral", "indexed",
-                                         "seen_by", "rate", "reset_after", "items"))) {
+                                         "seen_by", "rate", "reset_after", "was", "items"))) {
         return;
     }
     const field type = field_get(&table, "type");
@@ -165,6 +169,7 @@ static void declare_prop(content *base, field table, prop *declared) {
     declared->indexed = field_flag(field_get(&table, "indexed"), false);
     declare_rate(field_get(&table, "rate"), declared);
     declared->reset_after_us = field_duration_us(field_get(&table, "reset_after"), 0.001);
+    declared->former_names = declare_former_names(base, field_get(&table, "was"));
     check_combination(table, declared);
     declare_items(field_get(&table, "items"), declared);
 }
@@ -204,4 +209,5 @@ void declare_props(content *base, field table, kind *owner) {
         const field entry = field_entry(&table, i);
         declare_audience(field_get(&entry, "seen_by"), owner, &props[i]);
     }
+    declare_check_former_props(table, owner);
 }

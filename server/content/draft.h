@@ -5,7 +5,7 @@
 #include "content.h"
 #include "pool.h"
 
-#define DRAFT_MAX_MISTAKES 100 /* More are only counted. */
+#define DRAFT_MAX_MISTAKES 1000 /* More are only counted. */
 
 typedef enum { VERB_WORLD, VERB_TERRAIN, VERB_KIND, VERB_SCATTER, VERB_PLACE, VERB_COUNT } verb;
 

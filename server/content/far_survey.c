@@ -32,13 +32,12 @@ static bool survey_placed(tile_survey *area, problem *why) {
     const far_survey *survey = area->survey;
     for (int32_t i = 0; survey->wants_placed && i < area->side * area->side; i++) {
         area->found.count = 0;
-        if (!placed_in_column(&survey->base->placed, &survey->base->land, column_of(area, i), &area->found, why)) {
+        if (!placed_in_column(&survey->base->placed, &survey->base->land, column_of(area, i), survey->wants_placed,
+                              &area->found, why)) {
             return false;
         }
         for (size_t j = 0; j < area->found.count; j++) {
-            if (survey->wants_placed(area->found.items[j].kind)) {
-                survey->take(survey->context, &area->found.items[j]);
-            }
+            survey->take(survey->context, &area->found.items[j]);
         }
     }
     return true;

@@ -61,10 +61,11 @@ bool field_blame(field self, const char *format, ...) {
     va_end(arguments);
 
     const char *text = (const char *)self.world->files.items[self.call->file].text.data;
-    const bool shown = self.world->mistake_count < DRAFT_MAX_MISTAKES; /* Finding a line reads the file. */
+    /* Finding a line reads the file. A file of rows is not kept, and all of a row is blamed on its first line. */
+    const bool is_sought = text && self.world->mistake_count < DRAFT_MAX_MISTAKES;
     const problem path = describe(&self);
-    draft_blame(self.world, self.call->file, shown ? source_line(text, locate(&self, text)) : 0, "%s: %s", path.text,
-                what.text);
+    draft_blame(self.world, self.call->file, is_sought ? source_line(text, locate(&self, text)) : self.call->line,
+                "%s: %s", path.text, what.text);
     return false;
 }
 

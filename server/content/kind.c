@@ -21,6 +21,15 @@ const prop *kind_find_prop(const kind *of, const char *name, problem *why) {
     return NULL;
 }
 
+bool names_include(terrane_value names, const char *name) {
+    for (uint32_t i = 0; i < names.count; i++) {
+        if (strcmp(names.as.items[i].as.text, name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 const char *value_type_words(terrane_value_type type) {
     static const char *const words[] = {
         [TERRANE_NIL] = "nil",         [TERRANE_FLAG] = "true or false", [TERRANE_INTEGER] = "a whole number",

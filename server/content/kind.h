@@ -34,7 +34,8 @@ typedef struct prop {
     prop_audience seen_by;
     const struct prop *listed_in; /* For SEEN_BY_LISTED: an id or a list. */
     terrane_rate rate;
-    int64_t reset_after_us; /* It returns to its base value this long after being set. 0 for never. */
+    int64_t reset_after_us;     /* It returns to its base value this long after being set. 0 for never. */
+    terrane_value former_names; /* A list. */
 } prop;
 
 typedef struct kind {
@@ -51,7 +52,10 @@ typedef struct kind {
     uint32_t think_ticks;      /* How often the rules think for one that is watched. 0 for never. */
     int32_t area_units;        /* Rules hear of players who enter and leave this radius. 0 for none. */
     far_look far;
+    terrane_value former_names; /* A list. */
 } kind;
+
+bool names_include(terrane_value names, const char *name);
 
 /* NULL if there is none, with a suggestion in `why` unless that is NULL. */
 const prop *kind_find_prop(const kind *of, const char *name, problem *why);

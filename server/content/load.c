@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "folder.h"
+#include "lineage.h"
 #include "support/id_map.h"
 
 #define MAX_KINDS 1024
@@ -12,24 +13,19 @@ static const char *name_of(const declaration *call) {
     return call->name ? call->name : "";
 }
 
-/* Declarations with one key cannot both stand. For placed objects, that is two names with one id. */
-static uint64_t key_of(const declaration *call) {
-    return call->verb == VERB_PLACE ? id_placed(call->name) : hash_stream(0, verb_name(call->verb), name_of(call));
-}
-
+/* Placed objects are checked with those of the objects files. */
 static void check_repeats(draft *world) {
     id_map seen = {0};
     for (size_t i = 0; i < world->declarations.count; i++) {
         declaration *call = &world->declarations.items[i];
-        const declaration *first = id_map_get(&seen, key_of(call));
-        if (!first) {
-            id_map_put(&seen, key_of(call), call);
-        } else if (strcmp(name_of(first), name_of(call)) == 0) {
+        const uint64_t key = hash_stream(0, verb_name(call->verb), name_of(call));
+        const declaration *first = id_map_get(&seen, key);
+        if (first) {
             field_blame(field_root(world, call), "is already declared at %s:%d; %s",
                         world->files.items[first->file].path, first->line,
                         call->name ? "rename or remove one" : "join the two");
-        } else {
-            field_blame(field_root(world, call), "has the same id as '%s'; rename one", name_of(first));
+        } else if (call->verb != VERB_PLACE) {
+            id_map_put(&seen, key, call);
         }
     }
     id_map_free(&seen);
@@ -47,7 +43,7 @@ static void add_if_missing(draft *world, verb which, const char *name) {
     array_push(&world->declarations, plain);
 }
 
-static void declare_each(content *base, draft *world, verb which, void (*declare)(content *, field)) {
+void declare_each(content *base, draft *world, verb which, void (*declare)(content *, field)) {
     for (size_t i = 0; i < world->declarations.count; i++) {
         if (world->declarations.items[i].verb == which) {
             declare(base, field_root(world, &world->declarations.items[i]));
@@ -74,6 +70,7 @@ static void declare_kinds(content *base, draft *world) {
         base->kinds.items[i].index = i;
     }
     base->player = content_find_kind(base, PLAYER_KIND, NULL);
+    declare_each(base, world, VERB_KIND, declare_check_former_kind);
 }
 
 static void declare_all(content *base, draft *world) {
@@ -84,7 +81,6 @@ static void declare_all(content *base, draft *world) {
     declare_each(base, world, VERB_TERRAIN, declare_terrain);
     declare_kinds(base, world);
     declare_each(base, world, VERB_SCATTER, declare_scatter);
-    declare_each(base, world, VERB_PLACE, declare_place);
     base->settings.version = declare_far_hash(base, hash_nth(draft_hash(world), GENERATOR_VERSION));
 }
 
@@ -96,7 +92,7 @@ static void index_objects(content *base) {
     if (base->rules.count > 0) {
         qsort(base->rules.items, base->rules.count, sizeof *base->rules.items, compare_rules);
     }
-    placed_index(&base->placed);
+    base->settings.version = hash_nth(base->settings.version, placed_get_header(&base->placed)->meaning);
 }
 
 static void open_terrain(content *base, problem_list *mistakes) {
@@ -107,6 +103,10 @@ static void open_terrain(content *base, problem_list *mistakes) {
 }
 
 content *content_load(const char *folder, problem_list *mistakes) {
+    return content_load_indexed(folder, NULL, mistakes);
+}
+
+content *content_load_indexed(const char *folder, const char *data_folder, problem_list *mistakes) {
     const size_t mistakes_before = mistakes->count;
     content *base = memory_zeroed(1, sizeof *base);
     base->folder = folder ? pool_text(&base->memory, folder) : NULL;
@@ -119,6 +119,7 @@ content *content_load(const char *folder, problem_list *mistakes) {
     /* What a file would have declared after failing is unknown, so checking the rest would blame what is right. */
     if (mistakes->count == mistakes_before && draft_run(&world)) {
         declare_all(base, &world);
+        declare_placed(base, &world, data_folder, mistakes);
     }
     draft_report(&world, mistakes);
     if (folder && world.files.count > 0) {

@@ -1,138 +1,167 @@
 #include "placed.h"
 
+#include <assert.h>
 #include <string.h>
+#include <xxhash.h>
 
-/* A column, or for travellers a district, as one number to sort by. */
+#include "wire/pack.h"
+
 static uint64_t group_key(bool travellers, int64_t x, int64_t z) {
     const uint64_t axis_mask = (UINT64_C(1) << 31) - 1;
     return (uint64_t)travellers << 62 | ((uint64_t)x & axis_mask) << 31 | ((uint64_t)z & axis_mask);
 }
 
-static uint64_t group_of(const placed_object *placed) {
-    const terrane_int3 cell = placed->object.position.cell;
-    if (placed->object.kind->route) {
+uint64_t placed_group(const kind *of, terrane_position position) {
+    const terrane_int3 cell = position.cell;
+    if (of->route) {
         return group_key(true, terrane_floor_div(cell.x, DISTRICT_CELLS), terrane_floor_div(cell.z, DISTRICT_CELLS));
     }
     return group_key(false, cell.x, cell.z);
 }
 
-static int compare_numbers(uint64_t a, uint64_t b) {
-    return (a > b) - (a < b);
+uint64_t placed_entry_key(const char *prop_name, terrane_value value) {
+    buffer packed = {0};
+    pack_value(&packed, value);
+    const uint64_t key = XXH64(packed.data, packed.size, hash_stream(0, "prop", prop_name));
+    buffer_free(&packed);
+    return key;
 }
 
-static int compare_groups(const void *left, const void *right) {
-    const placed_object *a = left, *b = right;
-    const int order = compare_numbers(group_of(a), group_of(b));
-    return order != 0 ? order : compare_numbers(a->object.id, b->object.id);
+/* Searching */
+
+static const placed_row *rows_of(const placed_set *set) {
+    return (const placed_row *)(set->bytes.data + placed_get_header(set)->rows_at);
 }
 
-static int compare_ids(const void *left, const void *right) {
-    const placed_object *const *a = left, *const *b = right;
-    return compare_numbers((*a)->object.id, (*b)->object.id);
+static const placed_entry *entries_of(const placed_set *set) {
+    return (const placed_entry *)(rows_of(set) + placed_get_header(set)->row_count);
 }
 
-/* Only flags, integers, ids and text can be indexed. */
-static int compare_props(const void *left, const void *right) {
-    const placed_prop *a = left, *b = right;
-    const int by_name = strcmp(a->name, b->name);
-    if (by_name != 0 || a->value.type != b->value.type) {
-        return by_name != 0 ? by_name : compare_numbers(a->value.type, b->value.type);
-    }
-    switch (a->value.type) {
-    case TERRANE_TEXT:
-        return strcmp(a->value.as.text, b->value.as.text);
-    case TERRANE_INTEGER:
-        return compare_numbers((uint64_t)a->value.as.integer, (uint64_t)b->value.as.integer);
-    default:
-        return compare_numbers(a->value.as.flag, b->value.as.flag);
-    }
+static const placed_row *row_by_id(const placed_set *set, size_t rank) {
+    const uint32_t *numbers = (const uint32_t *)(entries_of(set) + placed_get_header(set)->entry_count);
+    return &rows_of(set)[numbers[rank]];
 }
 
-static void index_props(placed_set *set) {
-    for (size_t i = 0; i < set->objects.count; i++) {
-        const base_object *object = &set->objects.items[i].object;
-        for (uint32_t p = 0; object->props && p < object->kind->prop_count; p++) {
-            const prop *declared = &object->kind->props[p];
-            if (declared->indexed && !terrane_value_equal(object->props[p], declared->initial)) {
-                array_push(&set->by_prop, (placed_prop){declared->name, object->props[p], object->id});
-            }
-        }
-    }
-    if (set->by_prop.count > 0) {
-        qsort(set->by_prop.items, set->by_prop.count, sizeof(placed_prop), compare_props);
-    }
+typedef uint64_t key_reader(const placed_set *set, size_t index);
+
+static uint64_t group_at(const placed_set *set, size_t index) {
+    return rows_of(set)[index].group;
 }
 
-void placed_with_prop(const placed_set *set, const char *name, terrane_value value, id_list *out) {
-    const placed_prop wanted = {.name = name, .value = value}, *all = set->by_prop.items;
-    const placed_prop *any = all ? bsearch(&wanted, all, set->by_prop.count, sizeof wanted, compare_props) : NULL;
-    if (!any) {
-        return;
-    }
-    size_t at = (size_t)(any - all);
-    while (at > 0 && compare_props(&all[at - 1], &wanted) == 0) {
-        at--;
-    }
-    for (; at < set->by_prop.count && compare_props(&all[at], &wanted) == 0; at++) {
-        array_push(out, all[at].id);
-    }
+static uint64_t id_at(const placed_set *set, size_t index) {
+    return row_by_id(set, index)->id;
 }
 
-void placed_index(placed_set *set) {
-    const size_t count = set->objects.count;
-    if (count == 0) {
-        return;
-    }
-    qsort(set->objects.items, count, sizeof *set->objects.items, compare_groups);
-    set->by_id = memory_zeroed(count, sizeof *set->by_id);
-    for (size_t i = 0; i < count; i++) {
-        set->by_id[i] = &set->objects.items[i];
-    }
-    qsort(set->by_id, count, sizeof *set->by_id, compare_ids);
-    index_props(set);
+static uint64_t entry_key_at(const placed_set *set, size_t index) {
+    return entries_of(set)[index].key;
 }
 
-void placed_free(placed_set *set) {
-    array_free(&set->objects);
-    array_free(&set->by_prop);
-    free(set->by_id);
-    set->by_id = NULL;
-}
+typedef struct {
+    size_t first, end;
+} index_range;
 
-static size_t first_from(const placed_set *set, uint64_t group) {
-    size_t low = 0, high = set->objects.count;
+static index_range find_all(const placed_set *set, size_t count, key_reader *key_at, uint64_t key) {
+    size_t low = 0, high = count;
     while (low < high) {
         const size_t middle = low + (high - low) / 2;
-        if (group_of(&set->objects.items[middle]) < group) {
+        if (key_at(set, middle) < key) {
             low = middle + 1;
         } else {
             high = middle;
         }
     }
-    return low;
+    while (high < count && key_at(set, high) == key) {
+        high++;
+    }
+    return (index_range){low, high};
 }
 
-static bool is_in_group(const placed_set *set, size_t index, uint64_t group) {
-    return index < set->objects.count && group_of(&set->objects.items[index]) == group;
+static index_range find_group(const placed_set *set, uint64_t group) {
+    return find_all(set, placed_get_header(set)->row_count, group_at, group);
 }
 
-static bool settle(const placed_object *placed, const terrain *land, base_object *object_out, problem *why) {
-    terrane_vector units = terrane_position_units(placed->object.position);
-    terrain_spot spot = {.height_units = units.y};
-    if (placed->on_ground && !terrain_spot_at(land, units.x, units.z, &spot, why)) {
+static const placed_row *find_row(const placed_set *set, terrane_id id) {
+    const index_range found = find_all(set, placed_get_header(set)->row_count, id_at, id);
+    return found.first < found.end ? row_by_id(set, found.first) : NULL;
+}
+
+void placed_with_prop(const placed_set *set, const char *name, terrane_value value, id_list *out) {
+    const index_range found =
+        find_all(set, placed_get_header(set)->entry_count, entry_key_at, placed_entry_key(name, value));
+    for (size_t i = found.first; i < found.end; i++) {
+        array_push(out, entries_of(set)[i].id);
+    }
+}
+
+/* Objects */
+
+static const char *name_of(const placed_set *set, const placed_row *row) {
+    return (const char *)set->bytes.data + row->name_at;
+}
+
+static bool settle(const placed_set *set, const placed_row *row, const terrain *land, base_object *object_out,
+                   problem *why) {
+    terrain_spot spot = {.height_units = row->units.y};
+    if (row->on_ground && !terrain_spot_at(land, row->units.x, row->units.z, &spot, why)) {
         return false;
     }
-    units.y = spot.height_units;
-    *object_out = placed->object;
-    object_out->position = terrane_position_from_units(units);
+    const char *name = name_of(set, row);
+    *object_out = (base_object){
+        .id = row->id,
+        .kind = &set->kinds[row->kind_index],
+        .name = name,
+        .position = terrane_position_from_units((terrane_vector){row->units.x, spot.height_units, row->units.z}),
+        .rotation.yaw = row->yaw,
+        .scale = row->scale,
+        .packed_props = row->has_props ? (const uint8_t *)name + strlen(name) + 1 : NULL,
+    };
     return true;
 }
 
-static bool list_group(const placed_set *set, const terrain *land, uint64_t group, base_object_list *out,
-                       problem *why) {
-    for (size_t i = first_from(set, group); is_in_group(set, i, group); i++) {
+void base_object_unpack_props(base_object *thing) {
+    if (!thing->packed_props) {
+        return;
+    }
+    const slice packed = {thing->packed_props + sizeof(uint32_t),
+                          bytes_read_big(thing->packed_props, sizeof(uint32_t))};
+    terrane_value values[KIND_MAX_PROPS], given[KIND_MAX_PROPS] = {0};
+    for (uint32_t i = 0; i < thing->kind->prop_count; i++) {
+        values[i] = thing->kind->props[i].initial;
+    }
+    unpacker reader = {0};
+    msgpack_object pairs;
+    bool sound = unpack(&reader, packed, &pairs);
+    for (size_t i = 0; sound && unpack_at(&pairs, 2 * i); i++) {
+        int64_t index = 0;
+        sound = unpack_integer(unpack_at(&pairs, 2 * i), 0, KIND_MAX_PROPS - 1, &index) &&
+                unpack_value(unpack_at(&pairs, 2 * i + 1), &given[i]);
+        values[index] = given[i];
+    }
+    assert(sound); /* The index has a checksum. */
+    thing->props = terrane_value_copy(terrane_list(values, thing->kind->prop_count)).as.items;
+    for (uint32_t i = 0; i < thing->kind->prop_count; i++) {
+        terrane_value_free(&given[i]);
+    }
+    unpacker_free(&reader);
+}
+
+void base_object_free_props(base_object *thing) {
+    if (thing->packed_props && thing->props) {
+        terrane_value list = terrane_list(thing->props, thing->kind->prop_count);
+        terrane_value_free(&list);
+        thing->props = NULL;
+    }
+}
+
+static bool list_group(const placed_set *set, const terrain *land, uint64_t group, bool (*wants)(const kind *of),
+                       base_object_list *out, problem *why) {
+    const index_range found = find_group(set, group);
+    for (const placed_row *row = rows_of(set) + found.first; row < rows_of(set) + found.end; row++) {
         base_object object;
-        if (!settle(&set->objects.items[i], land, &object, why)) {
+        if (wants && !wants(&set->kinds[row->kind_index])) {
+            continue;
+        }
+        if (!settle(set, row, land, &object, why)) {
             return false;
         }
         array_push(out, object);
@@ -140,30 +169,32 @@ static bool list_group(const placed_set *set, const terrain *land, uint64_t grou
     return true;
 }
 
-bool placed_in_column(const placed_set *set, const terrain *land, terrane_column column, base_object_list *out,
-                      problem *why) {
-    return list_group(set, land, group_key(false, column.x, column.z), out, why);
+bool placed_in_column(const placed_set *set, const terrain *land, terrane_column column, bool (*wants)(const kind *of),
+                      base_object_list *out, problem *why) {
+    return list_group(set, land, group_key(false, column.x, column.z), wants, out, why);
 }
 
 bool placed_in_district(const placed_set *set, const terrain *land, int32_t x, int32_t z, base_object_list *out,
                         problem *why) {
-    return list_group(set, land, group_key(true, x, z), out, why);
+    return list_group(set, land, group_key(true, x, z), NULL, out, why);
 }
 
 bool placed_find(const placed_set *set, const terrain *land, terrane_id id, base_object *object_out, problem *why) {
-    if (!set->by_id) {
-        return true;
-    }
-    const placed_object wanted = {.object.id = id}, *key = &wanted;
-    const placed_object *const *found = bsearch(&key, set->by_id, set->objects.count, sizeof *set->by_id, compare_ids);
-    return !found || settle(*found, land, object_out, why);
+    const placed_row *row = find_row(set, id);
+    return !row || settle(set, row, land, object_out, why);
+}
+
+const char *placed_find_name(const placed_set *set, terrane_id id) {
+    const placed_row *row = find_row(set, id);
+    return row ? name_of(set, row) : NULL;
 }
 
 static bool near_in_group(const placed_set *set, uint64_t group, int64_t x_units, int64_t z_units,
                           int64_t radius_units) {
-    for (size_t i = first_from(set, group); is_in_group(set, i, group); i++) {
-        const terrane_vector at = terrane_position_units(set->objects.items[i].object.position);
-        if (terrane_vector_within((terrane_vector){at.x - x_units, 0, at.z - z_units}, radius_units)) {
+    const index_range found = find_group(set, group);
+    for (const placed_row *row = rows_of(set) + found.first; row < rows_of(set) + found.end; row++) {
+        const terrane_vector apart = {row->units.x - x_units, 0, row->units.z - z_units};
+        if (llabs(apart.x) <= radius_units && terrane_vector_within(apart, radius_units)) {
             return true;
         }
     }

@@ -7,6 +7,7 @@ typedef struct object_block {
 
 static void start_from_base(object *thing, const base_object *base) {
     thing->base = *base;
+    base_object_unpack_props(&thing->base);
     thing->state = state_of_base(base);
     thing->live = thing->state.rest;
     if (base->kind->body != NULL || base->kind->think_ticks > 0) {
@@ -44,6 +45,7 @@ void object_destroy(object *thing) {
         free(thing->account);
     }
     state_free(&thing->state);
+    base_object_free_props(&thing->base);
     free(thing->moving);
     if (thing->block == NULL) {
         free(thing);

@@ -30,13 +30,15 @@ static void settings_and_placed_objects_are_read(void **state) {
     assert_true(settings->spawn_z_units == METRES(-2) && settings->sea_level_units == METRES(-3));
     assert_true(settings->bounds.min_x == METRES(-500) && settings->bounds.max_x == METRES(600));
 
-    const base_object shed = fixture_object(base, id_placed("shed")), kite = fixture_object(base, id_placed("kite"));
+    base_object shed = fixture_object(base, id_placed("shed")), kite = fixture_object(base, id_placed("kite"));
     assert_string_equal(shed.name, "shed");
     assert_true(terrane_position_equal(
         shed.position, terrane_position_from_units((terrane_vector){METRES(-0.5), METRES(10), METRES(128)})));
     assert_true(shed.rotation.yaw == 49152 && shed.scale == 384);
+    base_object_unpack_props(&shed);
     assert_true(shed.props[0].as.integer == 3 && shed.props[1].as.flag);
-    assert_true(kite.position.offset.y == METRES(40) && kite.props == NULL);
+    base_object_free_props(&shed);
+    assert_true(kite.position.offset.y == METRES(40) && kite.packed_props == NULL);
     assert_int_equal(fixture_count(base, -1, 1, "hut"), 2);
     content_destroy(base);
 }
@@ -166,7 +168,7 @@ static void each_sort_of_mistake_gets_one_clear_line(void **state) {
 
 static void a_flood_of_mistakes_is_cut_short(void **state) {
     (void)state;
-    const mistake_lines lines = fixture_mistakes("for i = 1, 130 do kind('k' .. i, { aera = 1 }) end");
+    const mistake_lines lines = fixture_mistakes("for i = 1, 515 do kind('k' .. i, { aera = 1, aeraa = 1 }) end");
     testing_assert_contains(lines.text, "did you mean 'area'?\nand 30 more mistakes");
 }
 

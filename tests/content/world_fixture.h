@@ -13,7 +13,7 @@ content *fixture_world(const char *world_lua);
 
 /* The mistakes of a folder that must not load, one a line, without the folder's path. */
 typedef struct {
-    char text[16384];
+    char text[131072];
 } mistake_lines;
 
 mistake_lines fixture_mistakes_in(const testing_path *folder);

@@ -33,11 +33,11 @@ static int next_unit(text_lines *text) {
     return text->encoding == TEXT_UTF16_BIG ? first << 8 | second : second << 8 | first;
 }
 
-static bool convert_utf16(buffer *line, problem *why) {
+static bool convert(buffer *line, const char *encoding, problem *why) {
     buffer converted = {0};
-    size_t left = line->size, room = 2 * line->size;
+    size_t left = line->size, room = 3 * line->size;
     char *from = (char *)line->data, *to = (char *)buffer_extend(&converted, room);
-    iconv_t converter = iconv_open("UTF-8", "UTF-16BE");
+    iconv_t converter = iconv_open("UTF-8", encoding);
     const bool opened = (intptr_t)converter != -1;
     const bool done = opened && iconv(converter, &from, &left, &to, &room) != (size_t)-1;
     if (opened) {
@@ -46,7 +46,7 @@ static bool convert_utf16(buffer *line, problem *why) {
     converted.size -= room;
     buffer_free(line);
     *line = converted;
-    return done || problem_set(why, "it cannot be read as UTF-16; save the file as UTF-8");
+    return done || problem_set(why, "it cannot be read as %s; save the file as UTF-8", encoding);
 }
 
 bool text_lines_next(text_lines *text, problem *why) {
@@ -72,7 +72,11 @@ bool text_lines_next(text_lines *text, problem *why) {
     if (ferror(text->in)) {
         return problem_set(why, "cannot read it: %s", strerror(errno));
     }
-    if (unit_bytes == 2 && line->size > 0 && !convert_utf16(line, why)) {
+    if (unit_bytes == 2 && line->size > 0 && !convert(line, "UTF-16BE", why)) {
+        return false;
+    }
+    if (text->may_be_ansi && !slice_is_text(buffer_slice(line)) && !memchr(line->data, 0, line->size) &&
+        !convert(line, "WINDOWS-1252", why)) {
         return false;
     }
     if (slice_starts_with(buffer_slice(line), (slice){(const uint8_t *)UTF8_MARK, mark_bytes})) {

@@ -14,6 +14,7 @@ typedef struct {
     FILE *in;
     enum { TEXT_UNKNOWN, TEXT_UTF8, TEXT_UTF16_LITTLE, TEXT_UTF16_BIG } encoding;
     int ahead[2], ahead_count; /* Bytes that were read to tell the encoding. */
+    bool may_be_ansi;          /* Set it to take a line that is not UTF-8 as Windows-1252, which Excel saves. */
     bool after_return, ended;
     int64_t number; /* Of the line, from 1. */
     buffer line;    /* Without its ending. The caller frees it. */
