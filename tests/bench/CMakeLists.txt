@@ -5,7 +5,7 @@ file(GLOB shared CONFIGURE_DEPENDS *.c)
 list(FILTER shared EXCLUDE REGEX "_bench\\.c$")
 
 add_library(bench_shared STATIC ${shared})
-target_link_libraries(bench_shared PUBLIC process_fixtures terrane_world terrane_store)
+target_link_libraries(bench_shared PUBLIC process_fixtures sim_load terrane_world terrane_store)
 target_include_directories(bench_shared PUBLIC ../process)
 
 foreach(source ${benches})
