@@ -1,5 +1,6 @@
 # docker build -t terrane .
 # docker run -p 127.0.0.1:7777:7777/udp -v terrane-data:/data terrane --open
+# docs/operations.md has the rest.
 ARG BASE=debian:12-slim
 
 FROM ${BASE} AS build
@@ -9,25 +10,27 @@ COPY dev ./
 RUN ./dev deps
 COPY . .
 RUN cmake -S . -B build -G Ninja -DCMAKE_BUILD_TYPE=Release \
-    && cmake --build build \
-    && cmake --install build --prefix /install --strip
+    && cmake --build build --target server-component \
+    && cmake --install build --component server --prefix /install --strip
+# The packages that hold the libraries which the programs link. Their names differ from one base to the next.
+RUN objdump -p /install/bin/* | awk '$1 == "NEEDED" { print "*/" $2 }' | xargs dpkg -S | cut -d: -f1 | sort -u >/libraries
 
 FROM ${BASE}
+COPY --from=build /libraries /usr/local/share/terrane/libraries
 # Any uid may use a new volume, since orchestrators choose their own.
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends \
-        libcsv3 \
-        libenet7 libjansson4 liblmdb0 liblua5.4-0 libmicrohttpd12 libmsgpackc2 libpng16-16 \
-        libssl3 libtiff6 libuv1 libxxhash0 libzstd1 \
-    && rm -rf /var/lib/apt/lists/* \
-    && useradd --uid 10001 --user-group --no-create-home --home-dir /data --shell /usr/sbin/nologin terrane \
-    && install -d -o terrane -g terrane -m 1777 /data
-COPY --from=build /install /usr/local
+    && xargs -a /usr/local/share/terrane/libraries apt-get install -y --no-install-recommends --no-upgrade \
+    && apt-get clean \
+    && rm -rf /var/lib/apt/lists/* /var/cache/debconf/*-old /var/lib/dpkg/*-old \
+    && useradd --uid 10001 --user-group --no-create-home --no-log-init --home-dir /data --shell /usr/sbin/nologin terrane \
+    && install -d -o terrane -g terrane -m 1777 /data /backups
+COPY --from=build /install/bin /usr/local/bin
+COPY --from=build /install/share/terrane /usr/local/share/terrane
 
 USER 10001:10001
 WORKDIR /data
 VOLUME /data
-ENV TERRANE_DATA=/data TERRANE_ADMIN=/data/admin.sock TERRANE_LISTEN=0.0.0.0:7777
+ENV TERRANE_DATA=/data TERRANE_LISTEN=0.0.0.0:7777
 EXPOSE 7777/udp
-HEALTHCHECK --interval=10s --timeout=5s --start-period=10s CMD ["terrane-admin", "status"]
+HEALTHCHECK --interval=10s --timeout=5s --start-period=10s CMD ["terrane-admin", "--timeout", "4", "health"]
 ENTRYPOINT ["terrane-server"]

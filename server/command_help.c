@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#define HELP_COLUMN 28
+#define HELP_COLUMN 30
 
 static void print_usage(const char *lead, const command *shown) {
     printf("%-6s " PROGRAM_NAME, lead);
@@ -22,7 +22,7 @@ static void print_usage(const char *lead, const command *shown) {
 
 static void print_flag(const command_flag *flag) {
     const int width = printf("  --%s %s", flag->name, flag->value_name != NULL ? flag->value_name : "");
-    printf("%*s%s", width < HELP_COLUMN ? HELP_COLUMN - width : 1, "", flag->help);
+    printf("%*s%s", width < HELP_COLUMN - 2 ? HELP_COLUMN - width : 2, "", flag->help);
     if (flag->fallback != NULL) {
         printf(" Default: %s", flag->fallback);
     }
@@ -34,7 +34,7 @@ static void print_variables(const command *chosen) {
     for (size_t i = 0; i < chosen->flag_count; i++) {
         const command_flag *flag = &chosen->flags[i];
         if (flag->variable != NULL) {
-            printf("%s  %-*s--%s\n", heading, HELP_COLUMN - 2, flag->variable, flag->name);
+            printf("%s  %-*s  --%s\n", heading, HELP_COLUMN - 4, flag->variable, flag->name);
             heading = "";
         }
     }

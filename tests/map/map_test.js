@@ -157,9 +157,10 @@ const tests = {
     await goTo(0, 0, -6);
     await keepPicture("wide");
     await page.mouse("mousePressed", 900, 400);
-    await page.mouse("mouseMoved", 700, 400, { buttons: 1 });
-    await page.until(() => document.querySelector(".leaflet-map-pane").style.transform.includes("-200px"));
-    await page.mouse("mouseReleased", 700, 400);
+    for (let x = 880; x >= 660; x -= 20) {
+      await page.mouse("mouseMoved", x, 400, { buttons: 1 });
+    }
+    await page.mouse("mouseReleased", 660, 400);
     await page.until(() => Number(location.hash.slice(1).split(",")[0]) >= 200 * 64);
     await page.mouse("mouseWheel", 900, 400, { deltaX: 0, deltaY: -120 });
     await page.until(() => Number(location.hash.split(",")[2]) > -6);

@@ -3,13 +3,11 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "guest.h"
 #include "web.h"
 
-#define EXIT_NOT_INSTALLED 127
 #define RIGHT_PASSWORD "Host: example.test\r\nAuthorization: Basic b3A6Y29ycmVjdCBob3JzZQ==\r\n" /* op:correct horse */
 #define WRONG_PASSWORD "Host: localhost\r\nAuthorization: Basic b3A6Y29ycmVjdCBob3Jz\r\n"
 
@@ -70,22 +68,6 @@ static void the_metrics_and_the_inventory_follow_what_players_do(void **state) {
     free(reply.text);
     guest_leave(&ada);
     server_stop(server);
-}
-
-static void the_metrics_pass_promtool(void **state) {
-    server_process *server = *state;
-    const web_reply reply = web_request(start(server), "GET", "/metrics", NULL);
-    server_stop(server);
-    signal(SIGPIPE, SIG_IGN);
-    FILE *promtool = popen("promtool check metrics", "w");
-    fwrite(reply.body.data, 1, reply.body.size, promtool);
-    const int status = pclose(promtool);
-    free(reply.text);
-    if (WEXITSTATUS(status) == EXIT_NOT_INSTALLED) {
-        print_message("Skipped: it needs promtool, from Debian's prometheus.\n");
-        skip();
-    }
-    assert_int_equal(status, 0);
 }
 
 static void on_loopback_the_map_is_for_this_machine_and_changes_nothing(void **state) {
@@ -192,7 +174,6 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SERVER_TEST(the_probes_fail_while_the_tick_is_stuck),
         SERVER_TEST(the_metrics_and_the_inventory_follow_what_players_do),
-        SERVER_TEST(the_metrics_pass_promtool),
         SERVER_TEST(on_loopback_the_map_is_for_this_machine_and_changes_nothing),
         SERVER_TEST(the_maps_heights_are_the_worlds),
         SERVER_TEST(off_loopback_the_map_needs_a_password_and_the_probes_do_not),

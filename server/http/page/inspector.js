@@ -115,7 +115,9 @@ export class Inspector {
     const [cell, { diffs }] = await Promise.all([askAll(`cell ${cx} ${cz}`, "objects"), askAll(`diffs ${cx} ${cz}`, "diffs")]);
     const changed = new Set(diffs.map(({ id }) => id));
     const others = cell.objects.filter(({ id }) => !changed.has(id));
-    others.sort((a, b) => Boolean(b.name) - Boolean(a.name) || a.kind.localeCompare(b.kind));
+    const tally = others.reduce((counts, { kind }) => counts.set(kind, (counts.get(kind) || 0) + 1), new Map());
+    const rarestFirst = (a, b) => tally.get(a.kind) - tally.get(b.kind) || a.kind.localeCompare(b.kind);
+    others.sort((a, b) => Boolean(b.name) - Boolean(a.name) || rarestFirst(a, b));
     const selection = { region: placeOf(cx * CELL_M, cz * CELL_M, REGION_M), cell: [cx, cz], objects: [...diffs, ...others] };
     return { selection, cell, diffs, others };
   }
@@ -128,7 +130,8 @@ export class Inspector {
       return [selection, [
         ...heading(`Cell ${cx} ${cz}`, figures.join(" · ")),
         ...list("Diffs", diffs, ({ id, kind, change }) => row(kind, change, () => this.object(id))),
-        ...list("Other objects", others, ({ id, kind, name }) => row(name || kind, name ? kind : "", () => this.object(id))),
+        ...list("Other objects", others, ({ id, kind, name, pos }) =>
+          row(name || kind, name ? kind : `${Math.floor(pos[0])} ${Math.floor(pos[2])}`, () => this.object(id))),
       ]];
     });
   }
