@@ -1,4 +1,5 @@
-/* A file of token keys or backend keys. A key is the text of its line and is never decoded, so hex and base64 cannot be confused. */
+/* A file of token keys or backend keys. A key is the text of its line and is never decoded, so hex and base64 cannot be
+ * confused. */
 #ifndef ACCESS_KEY_FILE_H
 #define ACCESS_KEY_FILE_H
 

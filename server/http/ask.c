@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "command.h"
-#include "json_line.h"
 #include "http_request.h"
+#include "json_line.h"
 
 typedef struct {
     bridge_call call;
@@ -30,7 +30,8 @@ json_t *http_ask(http_request *request, slice line) {
 }
 
 static bool is_for_the_map(const admin_command *command) {
-    static const char *const names[] = {"regions", "regions largest", "region", "region cells", "cell", "diffs", "diff"};
+    static const char *const names[] = {"regions", "regions largest", "region", "region cells",
+                                        "cell",    "diffs",           "diff"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         if (strcmp(command->name, names[i]) == 0) {
             return true;

@@ -42,8 +42,8 @@ static void on_wake(uv_async_t *wake) {
     bridge_call *call = take_call(link);
     if (call != NULL) {
         call->run(call);
-        link->rested_ns = (link->rested_ns > started_ns ? link->rested_ns : started_ns) +
-                          (uv_hrtime() - started_ns) * TIME_SHARE;
+        link->rested_ns =
+            (link->rested_ns > started_ns ? link->rested_ns : started_ns) + (uv_hrtime() - started_ns) * TIME_SHARE;
         uv_async_send(wake);
     }
 }
@@ -80,7 +80,8 @@ bool bridge_run(bridge *link, bridge_call *call) {
     uv_mutex_lock(&link->lock);
     array_push(&link->queue, call);
     uv_async_send(&link->wake);
-    for (uint64_t now_ns = uv_hrtime(); !call->started && !link->stopped && now_ns < deadline_ns; now_ns = uv_hrtime()) {
+    for (uint64_t now_ns = uv_hrtime(); !call->started && !link->stopped && now_ns < deadline_ns;
+         now_ns = uv_hrtime()) {
         uv_cond_timedwait(&link->changed, &link->lock, deadline_ns - now_ns);
     }
     if (!call->started) {

@@ -1,5 +1,5 @@
-/* The HTTP side: probes, metrics, the live map and the backend. Each connection has a thread, so none of it waits for the loop
- * unless it needs the world, and the loop never waits for it. */
+/* The HTTP side: probes, metrics, the live map and the backend. Each connection has a thread, so none of it waits for
+ * the loop unless it needs the world, and the loop never waits for it. */
 #ifndef HTTP_H
 #define HTTP_H
 
@@ -15,9 +15,9 @@ typedef ARRAY(uint64_t) duration_list;
 /* What only the program around the world knows. */
 typedef struct {
     void *context;
-    void (*write_metrics)(void *context, buffer *out);          /* On the loop. */
-    void (*list_ticks_ns)(void *context, duration_list *out);   /* On the loop: the latest, oldest first. */
-    uint64_t (*commit_wait_ns)(void *context);                  /* On any thread: of the oldest that has not landed. */
+    void (*write_metrics)(void *context, buffer *out);        /* On the loop. */
+    void (*list_ticks_ns)(void *context, duration_list *out); /* On the loop: the latest, oldest first. */
+    uint64_t (*commit_wait_ns)(void *context);                /* On any thread: of the oldest that has not landed. */
 } http_host;
 
 /* All is borrowed. */

@@ -29,7 +29,7 @@ typedef struct {
 } http_request;
 
 const char *http_parameter(const http_request *request, const char *name); /* "" if it is absent. */
-const char *http_header(const http_request *request, const char *name); /* NULL if it is absent. */
+const char *http_header(const http_request *request, const char *name);    /* NULL if it is absent. */
 
 /* False, with the request refused, unless it is a whole number in that range. */
 bool http_integer(http_request *request, const char *name, int64_t min, int64_t max, int64_t *integer_out);

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "json_line.h"
 #include "http_request.h"
+#include "json_line.h"
 
 #define MAX_CELLS 20000 /* In one reply. */
 

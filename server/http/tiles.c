@@ -54,7 +54,8 @@ static bool sample_block(tile_order *order, const disk_view *view, int32_t x, in
     const sample_grid grid = {((int64_t)x * BLOCK_QUADS - 1) * spacing_m, ((int64_t)z * BLOCK_QUADS - 1) * spacing_m,
                               spacing_m, BLOCK_SIDE};
     return content_heights(world_content(order->request->def->w), grid, heights_out, &order->why) &&
- (order->tile.level > 0 || horizon_add_earthworks(view, &(terrane_ground){{0, x, z}, heights_out}, &order->why));
+           (order->tile.level > 0 ||
+            horizon_add_earthworks(view, &(terrane_ground){{0, x, z}, heights_out}, &order->why));
 }
 
 /* Big-endian height steps, row by row, with an apron as in terrane_ground. */
@@ -68,7 +69,8 @@ static void make_heights(disk_read *read, const disk_view *view) {
             return;
         }
         for (int32_t i = 0; i < BLOCK_SIDE * BLOCK_SIDE; i++) {
-            const int32_t at = (down * BLOCK_QUADS + i / BLOCK_SIDE) * TILE_SIDE + across * BLOCK_QUADS + i % BLOCK_SIDE;
+            const int32_t at =
+                (down * BLOCK_QUADS + i / BLOCK_SIDE) * TILE_SIDE + across * BLOCK_QUADS + i % BLOCK_SIDE;
             bytes_write_big(out + (size_t)at * sizeof(int32_t), (uint32_t)heights[i], sizeof(int32_t));
         }
     }

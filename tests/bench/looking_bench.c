@@ -98,7 +98,8 @@ static void looking(void **state) {
     }
 
     report table = report_begin("Looking at a server with 500 players");
-    report_add(&table, (report_row){"cells that the largest find visited", NULL, cells, NULL, 0, REPORT_AT_LEAST, 77000});
+    report_add(&table,
+               (report_row){"cells that the largest find visited", NULL, cells, NULL, 0, REPORT_AT_LEAST, 77000});
     report_add(&table, (report_row){"map tiles of fresh ground", NULL, 2.0 * map.views, NULL, 0, REPORT_AT_LEAST, 100});
     report_add(&table, (report_row){"ticks", NULL, watched.ticks - quiet.ticks, "quiet", quiet.ticks - start.ticks,
                                     REPORT_NO_TARGET, 0});
@@ -106,7 +107,8 @@ static void looking(void **state) {
                                     quiet.late_ticks - start.late_ticks, REPORT_AT_MOST, 0});
     report_add(&table, (report_row){"tick, p99", "ms", watched.p99_ms, "quiet", quiet.p99_ms, REPORT_NO_TARGET, 0});
     report_add(&table, (report_row){"tick, longest", "ms", watched.max_ms, "quiet", quiet.max_ms, REPORT_NO_TARGET, 0});
-    report_add(&table, (report_row){"disconnects", NULL, (double)bots.group.counts.disconnects, NULL, 0, REPORT_AT_MOST, 0});
+    report_add(&table,
+               (report_row){"disconnects", NULL, (double)bots.group.counts.disconnects, NULL, 0, REPORT_AT_MOST, 0});
     admin_link_close(&deaf);
     populace_free(&bots);
     server_stop(server);

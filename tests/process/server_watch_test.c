@@ -8,7 +8,9 @@
 #include "guest.h"
 #include "web.h"
 
-#define RIGHT_PASSWORD "Host: example.test\r\nAuthorization: Basic b3A6Y29ycmVjdCBob3JzZQ==\r\n" /* op:correct horse */
+#define RIGHT_PASSWORD                                                                                                 \
+    "Host: example.test\r\nAuthorization: Basic b3A6Y29ycmVjdCBob3JzZQ==\r\n" /* op:correct horse                      \
+                                                                               */
 #define WRONG_PASSWORD "Host: localhost\r\nAuthorization: Basic b3A6Y29ycmVjdCBob3Jz\r\n"
 
 static uint16_t start(server_process *server) {
@@ -117,7 +119,9 @@ static void off_loopback_the_map_needs_a_password_and_the_probes_do_not(void **s
     web_await(web_port(server), "/readyz", 200, "ok");
     server_stop(server);
 
-    testing_write_file(&server->folder, "password", "\xef\xbb\xbf" "correct horse\r\n");
+    testing_write_file(&server->folder, "password",
+                       "\xef\xbb\xbf"
+                       "correct horse\r\n");
     server_start(server, WORDS("--http", "0.0.0.0:0", "--http-password-file", "password"));
     const uint16_t port = web_port(server);
     web_expect(port, "/map/live?west=0&north=0&east=0&south=0", NULL, 401, "WWW-Authenticate: Basic");
@@ -131,7 +135,8 @@ static void off_loopback_the_map_needs_a_password_and_the_probes_do_not(void **s
     server_expect_failure(&server[1], WORDS("--http", taken), 1, "Address already in use");
     server_stop(server);
     testing_write_file(&server->folder, "password", "short\n");
-    server_expect_failure(server, WORDS("--http", taken, "--http-password-file", "password"), 1, "12 to 256 characters");
+    server_expect_failure(server, WORDS("--http", taken, "--http-password-file", "password"), 1,
+                          "12 to 256 characters");
     server_expect_failure(server, WORDS("--http-password-file", "password"), 2, "add --http");
     server_expect_failure(server, WORDS("--http", "8080"), 2, "expected HOST:PORT");
 }

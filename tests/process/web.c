@@ -39,7 +39,8 @@ web_reply web_receive(int fd) {
     char *whole = (char *)text.data;
     testing_assert_contains(whole, "\r\n\r\n");
     const size_t start = (size_t)(strstr(whole, "\r\n\r\n") - whole) + 4;
-    return (web_reply){(int)strtol(whole + strlen("HTTP/1.1"), NULL, 10), whole, {text.data + start, text.size - 1 - start}};
+    return (web_reply){
+        (int)strtol(whole + strlen("HTTP/1.1"), NULL, 10), whole, {text.data + start, text.size - 1 - start}};
 }
 
 web_reply web_request(uint16_t port, const char *method, const char *path, const char *headers) {
