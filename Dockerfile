@@ -12,8 +12,9 @@ COPY . .
 RUN cmake -S . -B build -G Ninja -DCMAKE_BUILD_TYPE=Release \
     && cmake --build build --target server-component \
     && cmake --install build --component server --prefix /install --strip
-# The packages that hold the libraries which the programs link. Their names differ from one base to the next.
-RUN objdump -p /install/bin/* | awk '$1 == "NEEDED" { print "*/" $2 }' | xargs dpkg -S | cut -d: -f1 | sort -u >/libraries
+# The packages of the libraries that the programs name, to link or to load. They differ from one base to the next.
+RUN grep -aohE 'lib[a-z0-9.+-]+\.so(\.[0-9]+)+' /install/bin/* | sed 's|^|*/|' | xargs dpkg -S | cut -d: -f1 | sort -u \
+    >/libraries
 
 FROM ${BASE}
 COPY --from=build /libraries /usr/local/share/terrane/libraries

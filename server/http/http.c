@@ -157,7 +157,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
         *state = memory_zeroed(1, sizeof(buffer));
         return MHD_YES;
     }
-    if (*upload_size > 0) {
+    if (*state != NULL && *upload_size > 0) {
         keep_upload(*state, upload, upload_size);
         return for_backend ? MHD_YES : MHD_NO;
     }

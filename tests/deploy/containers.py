@@ -16,7 +16,8 @@ PODMAN = ("podman", "--runtime", "runc")  # crun refuses hybrid cgroups.
 IMAGE = "localhost/terrane-check"
 MAX_ADDED_MB = 25
 # By default podman asks for limits above the hard ones.
-RUN = (*PODMAN, "run", "--network", "host", "--ulimit", "nofile=4096:4096", "--ulimit", "nproc=4096:4096")
+LIMITS = ("--ulimit", "nofile=4096:4096", "--ulimit", "nproc=4096:4096")
+RUN = (*PODMAN, "run", "--pull=never", "--network", "host", *LIMITS)
 LOCKED_DOWN = ("--read-only", "--read-only-tmpfs=false", "--cap-drop", "all", "--security-opt", "no-new-privileges")
 ON_LOOPBACK = ("-e", "TERRANE_LISTEN=127.0.0.1:0", "-e", "TERRANE_HTTP=127.0.0.1:0")
 ANY_USER = ("--user", "4242:4242")
@@ -24,12 +25,12 @@ ANY_USER = ("--user", "4242:4242")
 
 @cache
 def base_image() -> str:
-    """$BASE, or else this machine's Debian release from its own mirror, so that no registry is needed."""
+    """$BASE, which podman must have, or else this machine's Debian release from its own mirror, so that no registry is needed."""
     name = "localhost/terrane-check-base"
     if "BASE" in os.environ or run(*PODMAN, "images", "-q", name):
         return os.environ.get("BASE", name)
     source = run("apt-get", "indextargets", "--format", "$(CODENAME) $(REPO_URI)", "Label: Debian").split()
-    expect(source, "apt knows no Debian mirror; set BASE to an image of this system, such as ubuntu:24.04")
+    expect(source, "apt knows no Debian mirror; pull an image of this system, and name it in BASE")
     root = ROOT / "build/deploy/base"
     run("rm", "-rf", "--one-file-system", root)
     run("debootstrap", "--variant=minbase", source[0], root, source[1])
@@ -61,7 +62,7 @@ def serving(*flags: Word) -> Iterator[str]:
     """Expects it to stop cleanly on SIGTERM afterwards."""
     name = run(*RUN, "-d", *LOCKED_DOWN, *ON_LOOPBACK, *flags, IMAGE).strip()
     try:
-        eventually(lambda: admin(name, "status"))
+        eventually(lambda: run(*PODMAN, "exec", name, "terrane-admin", "status"))
         run(*PODMAN, "healthcheck", "run", name)
         yield name
         run(*PODMAN, "stop", "-t", "5", name)
@@ -71,13 +72,14 @@ def serving(*flags: Word) -> Iterator[str]:
 
 
 def the_image_builds_small_and_is_not_root(_: Path) -> None:
-    run(*PODMAN, "build", "--format", "docker", "--network", "host", "--build-arg", f"BASE={base_image()}",
-        "-t", IMAGE, ROOT)
+    run(*PODMAN, "build", "--pull=never", "--format", "docker", "--network", "host",
+        "--build-arg", f"BASE={base_image()}", "-t", IMAGE, ROOT)
     added_mb = (inspect(IMAGE)["Size"] - inspect(base_image())["Size"]) / 1e6
     print(f"  it adds {added_mb:.1f} MB to its base")
     expect(added_mb < MAX_ADDED_MB, f"that is over {MAX_ADDED_MB} MB")
     with serving() as server:
         expect(run(*PODMAN, "exec", server, "id", "-u") == "10001\n", "it does not run as its own user")
+        expect("libtiff.so" in run(*PODMAN, "exec", server, "ldconfig", "-p"), "it could not import a TIFF")
         run(*PODMAN, "exec", server, "sh", "-c", "terrane-sim run /usr/local/share/terrane/bots/builder.lua"
             f" --server {admin(server, 'status')['listen']}")
 

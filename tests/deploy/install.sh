@@ -3,11 +3,12 @@
 set -eux
 apt-get -qq update
 apt-get -qq install --no-install-recommends /terrane.deb >/dev/null
+ldconfig -p | grep libtiff.so
 set -a
 # shellcheck source=deploy/systemd/terrane.env disable=SC1091
 . /etc/default/terrane
-TERRANE_LISTEN=127.0.0.1:0 TERRANE_HTTP=127.0.0.1:0
 set +a
+export TERRANE_LISTEN=127.0.0.1:0 TERRANE_HTTP=127.0.0.1:0
 
 setpriv --reuid terrane --regid terrane --clear-groups terrane-server &
 timeout 60 sh -c 'until terrane-admin health; do sleep 0.2; done'

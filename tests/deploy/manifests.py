@@ -26,7 +26,8 @@ def the_units_are_valid_and_hardened(folder: Path) -> None:
 def the_man_pages_format_cleanly(_: Path) -> None:
     for program in "terrane-server", "terrane-admin", "terrane-sim":
         page = run("gzip", "-dc", ROOT / f"build/release/packaging/{program}.1.gz")
-        done = subprocess.run(["groff", "-man", "-ww", "-Tascii", "-P-cbou"], input=page, capture_output=True, text=True)
+        done = subprocess.run(["groff", "-man", "-ww", "-Tascii", "-P-cbou"], input=page, capture_output=True,
+                              text=True)
         expect(done.returncode == 0 and not done.stderr, done.stderr)
         for word in run(BIN / program, "--help").split():
             expect(not word.startswith(("--", "TERRANE_")) or word.rstrip("):") in done.stdout, f"{program}: {word}")

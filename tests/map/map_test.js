@@ -39,7 +39,7 @@ async function statusWith(players) {
 }
 
 function addBots(status, count, prefix) {
-  launch("terrane-sim", "run", path.join(__dirname, "stroll.lua"), "--server", status.listen, "--bots", String(count),
+  launch("terrane-sim", "run", path.join(__dirname, "../bots/stroll.lua"), "--server", status.listen, "--bots", String(count),
     "--prefix", prefix, "--radius", count === 1 ? "2000" : "200", "--timeout", "3600");
 }
 
