@@ -2,12 +2,13 @@
 
 #include <assert.h>
 
+#include "private/far.h"
 #include "support/integer.h"
 #include "support/memory.h"
 
 #define CHILD_STEPS (TERRANE_FAR_TILE_STEPS / TERRANE_CHILDREN_PER_SIDE)
 
-void terrane_far_shape_bounds(const terrane_far_shape *shape, terrane_int3 *low_out, terrane_int3 *high_out) {
+void far_shape_bounds(const terrane_far_shape *shape, terrane_int3 *low_out, terrane_int3 *high_out) {
     const terrane_far_vertex first = shape->vertex_count > 0 ? shape->vertices[0] : (terrane_far_vertex){0};
     terrane_int3 low = {first.x, first.y, first.z}, high = low;
     for (uint32_t i = 1; i < shape->vertex_count; i++) {
@@ -21,9 +22,9 @@ void terrane_far_shape_bounds(const terrane_far_shape *shape, terrane_int3 *low_
     *high_out = high;
 }
 
-int32_t terrane_far_shape_size(const terrane_far_shape *shape) {
+int32_t far_shape_size(const terrane_far_shape *shape) {
     terrane_int3 low, high;
-    terrane_far_shape_bounds(shape, &low, &high);
+    far_shape_bounds(shape, &low, &high);
     return (int32_t)integer_max(high.y - low.y, integer_max(high.x - low.x, high.z - low.z));
 }
 
@@ -39,8 +40,8 @@ static uint16_t place_in_tile(int32_t level, int64_t units, int64_t step) {
     return (uint16_t)integer_min(nearest_multiple(offset, step * step_units) / step_units, child_end - step);
 }
 
-terrane_far_object terrane_far_object_make(int32_t level, uint16_t kind, terrane_position position, uint16_t yaw,
-                                           uint16_t scale, bool grounded) {
+terrane_far_object far_object_make(int32_t level, uint16_t kind, terrane_position position, uint16_t yaw,
+                                   uint16_t scale, bool grounded) {
     const terrane_vector units = terrane_position_units(position);
     const int64_t step = grounded ? TERRANE_GROUNDED_PLACE_STEP : 1;
     terrane_far_object object = {.kind = kind,
@@ -64,7 +65,7 @@ int terrane_far_object_child(terrane_far_object object) {
     return object.z / CHILD_STEPS * TERRANE_CHILDREN_PER_SIDE + object.x / CHILD_STEPS;
 }
 
-int terrane_far_object_compare(const terrane_far_object *a, const terrane_far_object *b) {
+int far_object_compare(const terrane_far_object *a, const terrane_far_object *b) {
     const int64_t differences[] = {
         b->grounded - a->grounded, a->z - b->z,     a->x - b->x,        (int64_t)a->height - b->height,
         a->kind - b->kind,         a->yaw - b->yaw, a->scale - b->scale};
@@ -77,10 +78,10 @@ int terrane_far_object_compare(const terrane_far_object *a, const terrane_far_ob
 }
 
 static int compare_items(const void *a, const void *b) {
-    return terrane_far_object_compare(a, b);
+    return far_object_compare(a, b);
 }
 
-void terrane_far_list_sort(terrane_far_list *list) {
+void far_list_sort(terrane_far_list *list) {
     if (list->count > 1) {
         qsort(list->items, list->count, sizeof *list->items, compare_items);
     }

@@ -2,6 +2,7 @@
 
 #include <assert.h>
 
+#include "private/tile.h"
 #include "support/integer.h"
 #include "support/memory.h"
 
@@ -34,7 +35,7 @@ int32_t terrane_tile_quads(int32_t level) {
     return shape_of(level).size_m / shape_of(level).spacing_m;
 }
 
-int32_t terrane_tile_margin_m(int32_t level) {
+int32_t tile_margin_m(int32_t level) {
     return shape_of(level).margin_m;
 }
 
@@ -83,12 +84,12 @@ static terrane_vector to_nearest_point(terrane_tile tile, terrane_position viewe
                             integer_clamp(from.z, north, north + size) - from.z};
 }
 
-int64_t terrane_tile_distance_units(terrane_tile tile, terrane_position viewer) {
+int64_t tile_distance_units(terrane_tile tile, terrane_position viewer) {
     return terrane_vector_length(to_nearest_point(tile, viewer));
 }
 
-bool terrane_tile_wanted(terrane_tile tile, terrane_position viewer, int32_t radius_m, bool held) {
-    const int64_t reach_m = (int64_t)radius_m + (held ? terrane_tile_margin_m(tile.level) : 0);
+bool tile_wanted(terrane_tile tile, terrane_position viewer, int32_t radius_m, bool held) {
+    const int64_t reach_m = (int64_t)radius_m + (held ? tile_margin_m(tile.level) : 0);
     return terrane_vector_within(to_nearest_point(tile, viewer), reach_m * TERRANE_UNITS_PER_M);
 }
 
@@ -97,8 +98,8 @@ static int64_t clamp_to_world(int64_t units) {
     return integer_clamp(units, -edge, edge);
 }
 
-void terrane_tile_range(int32_t level, terrane_position viewer, int32_t radius_m, terrane_tile *first_out,
-                        terrane_tile *last_out) {
+void tile_range(int32_t level, terrane_position viewer, int32_t radius_m, terrane_tile *first_out,
+                terrane_tile *last_out) {
     const terrane_vector centre = terrane_position_units(viewer);
     const int64_t radius = radius_m * TERRANE_UNITS_PER_M;
     /* One unit more, for the tile whose far edge lies exactly on the radius. */
@@ -136,10 +137,10 @@ int64_t terrane_ground_height(const terrane_ground *ground, terrane_position pos
         terrane_ground_sample(ground, column, row + 1),
         terrane_ground_sample(ground, column + 1, row + 1),
     };
-    return terrane_quad_height(corners, position.offset.x % lattice, position.offset.z % lattice);
+    return quad_height(corners, position.offset.x % lattice, position.offset.z % lattice);
 }
 
-int64_t terrane_quad_height(const int32_t corners[4], int32_t x_units, int32_t z_units) {
+int64_t quad_height(const int32_t corners[4], int32_t x_units, int32_t z_units) {
     const int64_t x = x_units, z = z_units, side = LATTICE_UNITS;
     assert(x >= 0 && x <= side && z >= 0 && z <= side);
     /* The triangle's three corners, with weights that add up to `side`. */

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "private/rate.h"
 #include "support/integer.h"
 #include "support/memory.h"
 
@@ -168,7 +169,7 @@ static double apply_to_number(const terrane_rate *rate, double start, uint64_t e
     return fmin(fmax(moved, low), high);
 }
 
-terrane_value terrane_rate_apply(const terrane_rate *rate, terrane_value start, int64_t since_us, int64_t now_us) {
+terrane_value rate_apply(const terrane_rate *rate, terrane_value start, int64_t since_us, int64_t now_us) {
     if (rate->period_us <= 0 || now_us <= since_us || start.type != rate->step.type) {
         return start;
     }

@@ -21,7 +21,7 @@ reading figures_read(herd *group, double tick_window_s) {
     now.own_cpu_us = own_cpu_us();
     for (size_t i = 0; i < group->dialled; i++) {
         const terrane_client *client = group->bots[i].client;
-        const terrane_client_stats stats = terrane_client_get_stats(client);
+        const terrane_stats stats = terrane_client_stats(client);
         now.mover_updates += stats.mover_updates;
         now.mover_bytes += stats.mover_bytes;
         now.height_bytes += probe_height_bytes(client);
@@ -99,7 +99,7 @@ static void add_bots(json_t *figures, herd *group, double own_cpu_s, double seco
     const double bot_seconds = (double)group->count * seconds;
     size_t connected = 0;
     for (size_t i = 0; i < group->dialled; i++) {
-        connected += terrane_client_get_state(group->bots[i].client) == TERRANE_PLAYING || group->bots[i].was_dropped;
+        connected += terrane_client_state(group->bots[i].client) == TERRANE_PLAYING || group->bots[i].was_dropped;
     }
     set_count(figures, "bots_connected", (double)connected);
     set_count(figures, "disconnects", (double)counts->disconnects);

@@ -52,7 +52,7 @@ double herd_random_coordinate_m(herd *group) {
     return (erand48(group->random) - 0.5) * group->side_m;
 }
 
-static void follow_state(void *context, terrane_client_state state) {
+static void follow_state(void *context, terrane_state state) {
     herd_bot *bot = context;
     if (state == TERRANE_PLAYING) {
         bot->group->have_played += !bot->has_played;
@@ -88,7 +88,7 @@ void herd_dial(herd *group, size_t up_to) {
 
 static void take_turn(herd_bot *bot) {
     terrane_client_update(bot->client, process_now_us());
-    if (!bot->group->is_walking || terrane_client_get_state(bot->client) != TERRANE_PLAYING) {
+    if (!bot->group->is_walking || terrane_client_state(bot->client) != TERRANE_PLAYING) {
         return;
     }
     if (bot->keeps_mirror) {

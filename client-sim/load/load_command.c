@@ -93,7 +93,7 @@ static void check_mirrors(herd *group, json_t *figures) {
     failure difference = {0};
     for (size_t i = 0; i < group->count && group->bots[i].keeps_mirror && !has_failed(&difference); i++) {
         const terrane_client *client = group->bots[i].client;
-        while (terrane_client_get_state(client) != TERRANE_PLAYING && !has_failed(group->why)) {
+        while (terrane_client_state(client) != TERRANE_PLAYING && !has_failed(group->why)) {
             herd_step(group);
         }
         witness_compare(client, &group->server->admin, &compared, &difference);

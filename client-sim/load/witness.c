@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "client/probe.h"
+#include "private/tile.h"
 #include "support/id_map.h"
 
 #define EVERY_TICK_UNITS (60 * TERRANE_UNITS_PER_M) /* The nearest band, less what a mover and a viewer cover. */
@@ -124,7 +125,7 @@ bool witness_compare(const terrane_client *client, admin_link *admin, uint64_t *
         terrane_tile cell = terrane_tile_at(0, terrane_client_player(client).confirmed.position);
         cell.x += i % 3 - 1;
         cell.z += i / 3 - 1;
-        if (terrane_bounds_touch(terrane_client_world(client)->bounds, cell) &&
+        if (bounds_touch(terrane_client_world(client)->bounds, cell) &&
             !compare_cell(client, admin, cell, objects_out, why)) {
             return false;
         }

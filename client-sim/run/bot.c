@@ -71,7 +71,7 @@ static void take_event(void *context, const char *name, terrane_value data) {
 }
 
 /* A script is a test, so a loss that it did not ask for is not papered over. */
-static void take_state(void *context, terrane_client_state state) {
+static void take_state(void *context, terrane_state state) {
     bot *self = context;
     if (state == TERRANE_CLOSED || (state == TERRANE_RECONNECTING && !self->is_arriving)) {
         bot_fail(self, "%s %s: %s", self->is_arriving ? "cannot log in at" : "lost its connection to",

@@ -80,7 +80,7 @@ static int read_field(lua_State *lua) {
     } else if (strcmp(key, "drawn_position") == 0) {
         convert_push_position(lua, object ? terrane_client_pose(client, object).position : thing->position);
     } else if (strcmp(key, "parent") == 0) {
-        const terrane_id parent = object ? terrane_client_parent(object).id : 0;
+        const terrane_id parent = object ? terrane_object_parent(object).id : 0;
         handle_push(lua, parent ? terrane_client_object(client, parent) : NULL);
     } else if (strcmp(key, "in_view") == 0) {
         lua_pushboolean(lua, object != NULL);

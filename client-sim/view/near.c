@@ -1,5 +1,6 @@
 #include "near.h"
 
+#include "private/far.h"
 #include "solids.h"
 #include "support/memory.h"
 #include "wire/far_codec.h"
@@ -40,12 +41,12 @@ terrane_mesh near_mesh_objects(const terrane_client *client, const terrane_groun
         const terrane_int3 cell = object->position.cell;
         if (cell.x == ground->tile.x && cell.z == ground->tile.z && object->id != viewer &&
             terrane_client_draws(client, object)) {
-            array_push(&objects, terrane_far_object_make(0, (uint16_t)dress(&looks, client, object), object->position,
-                                                         object->rotation.yaw, object->scale, false));
+            array_push(&objects, far_object_make(0, (uint16_t)dress(&looks, client, object), object->position,
+                                                 object->rotation.yaw, object->scale, false));
         }
     }
     terrane_far_list list = {objects.items, objects.count};
-    terrane_far_list_sort(&list);
+    far_list_sort(&list);
     const terrane_mesh mesh =
         terrane_mesh_objects(ground, layout, &list, looks.kinds.items, (uint32_t)looks.kinds.count);
     terrane_far_list_free(&list);

@@ -91,7 +91,7 @@ static void draw(target *server, const view_options *options, glb *scene, view_r
     if (client) {
         terrane_position_metres(terrane_client_origin(client), result_out->origin_m);
         terrane_position_metres(terrane_client_player(client).confirmed.position, result_out->position_m);
-        result_out->bytes_received = terrane_client_get_stats(client).bytes_received;
+        result_out->bytes_received = terrane_client_stats(client).bytes_received;
         drawing_add_view(scene, client, result_out->levels);
         terrane_client_destroy(client);
     }

@@ -10,7 +10,7 @@
 #define WAIT_MS 5
 
 static bool is_playing(const terrane_client *client) {
-    return terrane_client_get_state(client) == TERRANE_PLAYING;
+    return terrane_client_state(client) == TERRANE_PLAYING;
 }
 
 static bool view_is_full(const terrane_client *client) {
@@ -21,7 +21,7 @@ static bool await(terrane_client *client, const char *address, bool (*done)(cons
     size_t fewest_missing = SIZE_MAX;
     for (int64_t progress_us = terrane_now_us(); terrane_now_us() - progress_us < PATIENCE_S * US_PER_S;) {
         terrane_client_update(client, terrane_now_us());
-        if (terrane_client_get_state(client) == TERRANE_CLOSED) {
+        if (terrane_client_state(client) == TERRANE_CLOSED) {
             return fail_with(why, "no connection to %s: %s", address, terrane_client_reason_text(client));
         }
         if (done(client)) {

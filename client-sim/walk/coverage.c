@@ -3,6 +3,7 @@
  * So the view is covered exactly once if and only if what is left, seen from above, is the view's outline. */
 #include "coverage.h"
 
+#include "private/tile.h"
 #include "support/id_map.h"
 #include "support/memory.h"
 
@@ -166,11 +167,11 @@ static void count_undrawn(const terrane_client *client, int32_t level, coverage 
     const terrane_position viewer = terrane_client_player(client).confirmed.position;
     const terrane_residency residency = terrane_client_residency(client);
     terrane_tile first, last;
-    terrane_tile_range(level, viewer, world->radius_m[level], &first, &last);
+    tile_range(level, viewer, world->radius_m[level], &first, &last);
     for (terrane_tile tile = first; tile.z <= last.z; tile.z++) {
         for (tile.x = first.x; tile.x <= last.x; tile.x++) {
             terrane_layout layout;
-            total->tiles_undrawn += terrane_tile_wanted(tile, viewer, world->radius_m[level], false) &&
+            total->tiles_undrawn += tile_wanted(tile, viewer, world->radius_m[level], false) &&
                                     in_bounds(tile, world->bounds) && !terrane_tile_layout(tile, &residency, &layout);
         }
     }

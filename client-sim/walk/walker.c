@@ -41,7 +41,7 @@ static void on_replied(void *context, const terrane_reply *reply) {
 }
 
 static bool is_playing(walker *self) {
-    return terrane_client_get_state(self->client) == TERRANE_PLAYING;
+    return terrane_client_state(self->client) == TERRANE_PLAYING;
 }
 
 static void show_progress(walker *self) {
@@ -94,7 +94,7 @@ bool walker_await(walker *self, bool (*done)(walker *self), const char *what) {
             return false;
         }
         run_frame(self);
-        if (terrane_client_get_state(self->client) == TERRANE_CLOSED) {
+        if (terrane_client_state(self->client) == TERRANE_CLOSED) {
             return fail_with(self->why, "no connection to %s: %s", self->server->address,
                              terrane_client_reason_text(self->client));
         }
@@ -149,7 +149,7 @@ bool walker_join(walker *self) {
 
 void walker_leave(walker *self) {
     if (self->client) {
-        self->notes->trail.corrections += (int64_t)terrane_client_get_stats(self->client).corrections;
+        self->notes->trail.corrections += (int64_t)terrane_client_stats(self->client).corrections;
     }
     self->server->admin.waiting = NULL;
     terrane_client_destroy(self->client);

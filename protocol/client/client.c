@@ -16,7 +16,8 @@ static bool def_is_valid(const terrane_client_def *def) {
             return false;
         }
     }
-    return def->timeout_ms > 0;
+    return def->timeout_ms > 0 && memory_is_zero(def->reserved, sizeof def->reserved) &&
+           memory_is_zero((const void *)def->callbacks.reserved, sizeof def->callbacks.reserved);
 }
 
 static bool read_identity(const terrane_client_def *def, token *held_out) {
@@ -126,7 +127,7 @@ void client_end_connection(terrane_client *client, terrane_reason reason, const 
     client->login = LOGIN_NONE;
     handshake_end(client);
     set_reason(client, reason, text);
-    const terrane_client_state before = client->state;
+    const terrane_state before = client->state;
     client->state = connection_end(&client->line, reason, client->now_us) ? TERRANE_RECONNECTING : TERRANE_CLOSED;
     if (client->state == TERRANE_CLOSED) {
         give_up_requests(client);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "client/held_tile.h"
+#include "private/rate.h"
 
 /* What few objects have. */
 typedef struct {
@@ -373,7 +374,7 @@ static terrane_value prop_value(const held_object *held, const terrane_prop *dec
     for (size_t i = 0; i < held->prop_count; i++) {
         const wire_prop *prop = &held->props[i];
         if (prop->number == declared->number) {
-            return terrane_rate_apply(&declared->rate, prop->value, prop->since_us, now_us);
+            return rate_apply(&declared->rate, prop->value, prop->since_us, now_us);
         }
     }
     return declared->restricted ? terrane_nil() : declared->initial;

@@ -2,9 +2,10 @@
 #include <string.h>
 
 #include "client/state.h"
+#include "private/tile.h"
 #include "support/integer.h"
 
-terrane_client_state terrane_client_get_state(const terrane_client *client) {
+terrane_state terrane_client_state(const terrane_client *client) {
     return client->state;
 }
 
@@ -16,7 +17,7 @@ const char *terrane_client_reason_text(const terrane_client *client) {
     return client->reason_text != NULL ? client->reason_text : terrane_reason_text(client->reason);
 }
 
-terrane_client_stats terrane_client_get_stats(const terrane_client *client) {
+terrane_stats terrane_client_stats(const terrane_client *client) {
     return client->stats;
 }
 
@@ -75,7 +76,7 @@ terrane_scene terrane_client_scene(const terrane_client *client) {
                            .bounds = world->bounds};
 }
 
-terrane_attachment terrane_client_parent(const terrane_object *object) {
+terrane_attachment terrane_object_parent(const terrane_object *object) {
     return mirror_parent(object);
 }
 
@@ -132,12 +133,12 @@ static size_t missing_tiles_of_level(const terrane_client *client, int32_t level
     const terrane_position viewer = client->path.confirmed.body.position;
     const int32_t radius_m = client->welcome.world.radius_m[level];
     terrane_tile first, last;
-    terrane_tile_range(level, viewer, radius_m, &first, &last);
+    tile_range(level, viewer, radius_m, &first, &last);
     size_t missing = 0;
     for (terrane_tile tile = first; tile.z <= last.z; tile.z++) {
         for (tile.x = first.x; tile.x <= last.x; tile.x++) {
-            missing += !mirror_has_tile(&client->view, tile) && terrane_tile_wanted(tile, viewer, radius_m, false) &&
-                       terrane_bounds_touch(client->welcome.world.bounds, tile);
+            missing += !mirror_has_tile(&client->view, tile) && tile_wanted(tile, viewer, radius_m, false) &&
+                       bounds_touch(client->welcome.world.bounds, tile);
         }
     }
     return missing;

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "support/memory.h"
+
 /* The server keeps only its latest replies, so the limit is on the span of the numbers and not just on their count. */
 static bool has_room(const request_list *requests) {
     return requests->count == 0 || requests->last_number + 1 - requests->items[0].number < TERRANE_MAX_PENDING_REQUESTS;
@@ -14,7 +16,8 @@ static bool offset_is_normal(int32_t offset_units) {
 static terrane_status check_action(const terrane_action *action) {
     const size_t name_size = action->name == NULL ? 0 : strlen(action->name);
     if (name_size == 0 || name_size > TERRANE_MAX_NAME_BYTES || !value_is_sound(terrane_text(action->name)) ||
-        action->target > INT64_MAX || !value_is_sound(action->arguments)) {
+        action->target > INT64_MAX || !value_is_sound(action->arguments) ||
+        !memory_is_zero(action->reserved, sizeof action->reserved)) {
         return TERRANE_ERR_INVALID;
     }
     if (!action->has_pose) {

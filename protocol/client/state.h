@@ -29,7 +29,7 @@ struct terrane_client {
     connection line;
     unpacker reader;
     int64_t now_us; /* Of the latest update. */
-    terrane_client_state state;
+    terrane_state state;
     terrane_reason reason;
     char *reason_text; /* The server's, or NULL. */
 
@@ -51,7 +51,7 @@ struct terrane_client {
     request_list requests;
     bool missed_a_welcome; /* Which may have said that the requests' numbers no longer count. */
     terrane_position origin;
-    terrane_client_stats stats;
+    terrane_stats stats;
     uint64_t updates_with_height;
 };
 

@@ -94,7 +94,7 @@ static int32_t search_reach(const grid *tile, grid_point quad) {
     return (int32_t)reach;
 }
 
-static bool quad_height(const grid *tile, grid_point quad, int64_t x, int64_t z, double *height_m_out) {
+static bool drawn_height(const grid *tile, grid_point quad, int64_t x, int64_t z, double *height_m_out) {
     grid_triangle triangles[2];
     const bool in_tile = quad.column >= 0 && quad.column < tile->quads && quad.row >= 0 && quad.row < tile->quads;
     const int count = in_tile ? grid_triangles(tile, quad, triangles) : 0;
@@ -110,7 +110,7 @@ double grid_height_m(const grid *tile, int32_t x_steps, int32_t z_steps) {
     bool found = false;
     for (int32_t row = own.row - reach; !found && row <= own.row + reach; row++) {
         for (int32_t column = own.column - reach; !found && column <= own.column + reach; column++) {
-            found = quad_height(tile, (grid_point){column, row}, x_steps, z_steps, &height_m);
+            found = drawn_height(tile, (grid_point){column, row}, x_steps, z_steps, &height_m);
         }
     }
     assert(found);

@@ -4,6 +4,7 @@
 
 #include "mesher/grid.h"
 #include "mesher/room.h"
+#include "private/far.h"
 
 #define BILLBOARD_FACES 4 /* Two crossed quads, each seen from both sides. */
 #define TURN_ONE (INT64_C(1) << 30)
@@ -71,7 +72,7 @@ static terrane_mesh billboard_of_shape(const terrane_far_shape *shape) {
     static const uint32_t corners[] = {0, 1, 2, 2, 1, 3};
     static const terrane_column facings[BILLBOARD_FACES] = {{0, 1}, {0, -1}, {1, 0}, {-1, 0}};
     terrane_int3 low, high;
-    terrane_far_shape_bounds(shape, &low, &high);
+    far_shape_bounds(shape, &low, &high);
     const int32_t middle_y = low.y + (high.y - low.y) / 2;
     const terrane_colour colours[] = {mean_colour(shape, low.y, middle_y), mean_colour(shape, middle_y, high.y)};
     terrane_mesh model = room_for_mesh(4 * BILLBOARD_FACES, COUNT_OF(corners) * BILLBOARD_FACES);

@@ -1,5 +1,6 @@
 /* A probe looks along the lattice in eight directions. In each, the squared cosine of the skyline's angle is the share
  * of an even sky's light that reaches level ground. Samples are named by their place in the world, never in a tile. */
+#include "private/tile.h"
 #include "support/integer.h"
 #include "support/memory.h"
 #include "terrane/mesh.h"
@@ -16,7 +17,7 @@ typedef struct {
 static bool height_at(survey *work, int64_t x, int64_t z, int64_t *height_out) {
     const int64_t quads = terrane_tile_quads(PROBE_LEVEL);
     const terrane_tile tile = {PROBE_LEVEL, (int32_t)terrane_floor_div(x, quads), (int32_t)terrane_floor_div(z, quads)};
-    if (!terrane_bounds_touch(work->skyline->bounds, tile)) {
+    if (!bounds_touch(work->skyline->bounds, tile)) {
         return false;
     }
     const terrane_ground *ground = work->skyline->ground(work->skyline->context, tile);

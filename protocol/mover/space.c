@@ -1,5 +1,7 @@
 #include "space.h"
 
+#include "private/tile.h"
+
 #define QUAD_UNITS (TERRANE_LATTICE_M * TERRANE_UNITS_PER_M)
 #define QUAD_STEPS (QUAD_UNITS / TERRANE_UNITS_PER_HEIGHT_STEP)
 #define CELL_QUADS (TERRANE_CELL_M / TERRANE_LATTICE_M)
@@ -9,7 +11,7 @@
                                */
 #define SPARE_HEIGHT_UNITS (2 * TERRANE_UNITS_PER_M)
 
-bool terrane_bounds_touch(terrane_bounds bounds, terrane_tile tile) {
+bool bounds_touch(terrane_bounds bounds, terrane_tile tile) {
     const int64_t size_units = terrane_tile_size_m(tile.level) * TERRANE_UNITS_PER_M;
     const int64_t x = tile.x * size_units, z = tile.z * size_units;
     return x <= bounds.max_x && x + size_units > bounds.min_x && z <= bounds.max_z && z + size_units > bounds.min_z;
@@ -33,7 +35,7 @@ static terrane_column column_at(const space *around, int64_t cells_x, int64_t ce
 }
 
 static bool is_in_bounds(const space *around, terrane_column column) {
-    return terrane_bounds_touch(around->bounds, (terrane_tile){0, column.x, column.z});
+    return bounds_touch(around->bounds, (terrane_tile){0, column.x, column.z});
 }
 
 static void search_column(space *around, terrane_column column) {
@@ -82,7 +84,7 @@ static bool fetch_ground(space *around, terrane_column column) {
     return around->ground != NULL;
 }
 
-/* In height steps above the origin, in the order of terrane_quad_height. False where there is no ground. */
+/* In height steps above the origin, in the order of quad_height. False where there is no ground. */
 static inline bool quad_corners(space *around, int64_t quad_x, int64_t quad_z, int64_t corners_out[4]) {
     const int64_t cells_x = terrane_floor_div(quad_x, CELL_QUADS), cells_z = terrane_floor_div(quad_z, CELL_QUADS);
     const terrane_column column = column_at(around, cells_x, cells_z);

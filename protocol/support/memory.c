@@ -48,6 +48,11 @@ char *memory_copy_text(const char *text) {
     return memory_copy(text, strlen(text) + 1);
 }
 
+bool memory_is_zero(const void *data, size_t size) {
+    const uint8_t *bytes = data;
+    return size == 0 || (bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0);
+}
+
 void *array_grow(void *items, size_t count, size_t *capacity, size_t item_size) {
     if (count < *capacity) {
         return items;

@@ -2,6 +2,7 @@
 #ifndef SUPPORT_MEMORY_H
 #define SUPPORT_MEMORY_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdlib.h>
 
@@ -11,6 +12,7 @@ __attribute__((returns_nonnull)) void *memory_zeroed(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *memory_resize(void *block, size_t count, size_t size);
 __attribute__((returns_nonnull)) void *memory_copy(const void *data, size_t size);
 __attribute__((returns_nonnull)) char *memory_copy_text(const char *text);
+bool memory_is_zero(const void *data, size_t size);
 
 #define CACHE_LINE_BYTES 64
 

@@ -2,6 +2,7 @@
 
 #include <assert.h>
 
+#include "private/far.h"
 #include "support/memory.h"
 #include "wire/series.h"
 #include "wire/varint.h"
@@ -145,7 +146,7 @@ static void write_group(buffer *out, const group *of, const terrane_far_list *li
 
 static bool is_sorted(const terrane_far_list *list) {
     for (size_t i = 1; i < list->count; i++) {
-        if (terrane_far_object_compare(&list->items[i - 1], &list->items[i]) > 0) {
+        if (far_object_compare(&list->items[i - 1], &list->items[i]) > 0) {
             return false;
         }
     }
@@ -239,7 +240,7 @@ static int compare_heads(const terrane_far_list *a, size_t in_a, const terrane_f
     if (in_a == a->count || in_b == b->count) {
         return in_a == a->count ? 1 : -1;
     }
-    return terrane_far_object_compare(&a->items[in_a], &b->items[in_b]);
+    return far_object_compare(&a->items[in_a], &b->items[in_b]);
 }
 
 void far_encode_list_update(buffer *out, const terrane_far_list *from, const terrane_far_list *to) {

@@ -5,6 +5,7 @@
 #include "cell_key.h"
 #include "describe.h"
 #include "json_line.h"
+#include "private/rate.h"
 
 static json_t *describe_text(slice text) {
     return text.size > 0 ? json_stringn((const char *)text.data, text.size) : json_null();
@@ -60,8 +61,8 @@ static json_t *describe_prop_then(const prop *declared, journal_side side, int64
         return declared ? describe_prop(declared, side.value) : describe_value(side.value);
     }
     const bool has_rate = declared->rate.period_us > 0 && side.time_us >= 0;
-    return describe_prop(declared, has_rate ? terrane_rate_apply(&declared->rate, side.value, side.time_us, time_us)
-                                            : side.value);
+    return describe_prop(declared,
+                         has_rate ? rate_apply(&declared->rate, side.value, side.time_us, time_us) : side.value);
 }
 
 static void add_side(json_t *out, const kind *of, const journal_field *part, journal_side side, int64_t time_us) {

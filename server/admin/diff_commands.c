@@ -1,6 +1,7 @@
 /* How a place differs from the base: `region cells`, `diffs` and `diff`. */
 #include "describe.h"
 #include "json_line.h"
+#include "private/rate.h"
 #include "region_records.h"
 #include "request.h"
 #include "resolve.h"
@@ -94,7 +95,7 @@ static json_t *describe_base(const txn *tx, const object *thing) {
         const bool is_timed = declared->rate.period_us > 0;
         json_object_set_new(
             props, declared->name,
-            describe_prop(declared, is_timed ? terrane_rate_apply(&declared->rate, first, 0, txn_now_us(tx)) : first));
+            describe_prop(declared, is_timed ? rate_apply(&declared->rate, first, 0, txn_now_us(tx)) : first));
     }
     return describe_fields((pose){base->position, base->rotation}, props);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "folder.h"
+#include "private/tile.h"
 
 void content_destroy(content *base) {
     if (!base) {
@@ -64,7 +65,7 @@ bool content_heights(const content *base, sample_grid grid, int32_t *heights_out
 }
 
 static bool column_in_bounds(const content *base, terrane_column column) {
-    return terrane_bounds_touch(base->settings.bounds, (terrane_tile){.x = column.x, .z = column.z});
+    return bounds_touch(base->settings.bounds, (terrane_tile){.x = column.x, .z = column.z});
 }
 
 /* A district is larger than any tile. */

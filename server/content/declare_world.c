@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "private/tile.h"
+
 #define WORLD_NAME_MAX_BYTES 64
 #define MIN_RADIUS_M 192 /* The 3 x 3 cells around a player are always within it. */
 #define DEFAULT_FAR_BUDGET 4096
@@ -19,7 +21,7 @@ static void declare_radii(field radii, int32_t radius_m[TERRANE_LEVELS]) {
     int32_t least_m = MIN_RADIUS_M;
     for (uint32_t level = 0; level < count && level < TERRANE_LEVELS; level++) {
         radius_m[level] = (int32_t)field_integer(field_entry(&radii, level), least_m, limits_m[level], least_m);
-        least_m = radius_m[level] + terrane_tile_margin_m((int32_t)level) + 1;
+        least_m = radius_m[level] + tile_margin_m((int32_t)level) + 1;
     }
 }
 

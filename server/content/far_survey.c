@@ -1,5 +1,7 @@
 #include "far_survey.h"
 
+#include "private/tile.h"
+
 typedef struct {
     const far_survey *survey;
     terrane_tile tile;
@@ -45,7 +47,7 @@ static bool survey_placed(tile_survey *area, problem *why) {
 
 bool far_survey_tile(const far_survey *survey, terrane_tile tile, problem *why) {
     const content *base = survey->base;
-    if (!terrane_bounds_touch(base->settings.bounds, tile)) {
+    if (!bounds_touch(base->settings.bounds, tile)) {
         return true;
     }
     tile_survey area = {.survey = survey, .tile = tile, .side = terrane_tile_size_m(tile.level) / TERRANE_CELL_M};

@@ -2,6 +2,8 @@
 
 #include <assert.h>
 
+#include "private/tile.h"
+
 #define QUAD_UNITS (TERRANE_LATTICE_M * TERRANE_UNITS_PER_M)
 
 static bool any_above_zero(const int32_t *values, int32_t count) {
@@ -54,8 +56,8 @@ static sample_grid quad_under(int64_t x_units, int64_t z_units) {
 static terrain_spot spot_in_quad(sample_grid quad, const int32_t corners[4], int64_t x_units, int64_t z_units) {
     const int64_t rise_x = ((int64_t)corners[1] - corners[0] + corners[3] - corners[2]) / 2;
     const int64_t rise_z = ((int64_t)corners[2] - corners[0] + corners[3] - corners[1]) / 2;
-    return (terrain_spot){terrane_quad_height(corners, (int32_t)(x_units - quad.x_m * TERRANE_UNITS_PER_M),
-                                              (int32_t)(z_units - quad.z_m * TERRANE_UNITS_PER_M)),
+    return (terrain_spot){quad_height(corners, (int32_t)(x_units - quad.x_m * TERRANE_UNITS_PER_M),
+                                      (int32_t)(z_units - quad.z_m * TERRANE_UNITS_PER_M)),
                           rise_x * rise_x + rise_z * rise_z};
 }
 

@@ -4,6 +4,7 @@
 
 #include "http_request.h"
 #include "json_line.h"
+#include "private/far.h"
 
 #define MAX_CELLS 20000 /* In one reply. */
 
@@ -18,7 +19,7 @@ static json_t *describe_look(const kind *of) {
         return json_null();
     }
     terrane_int3 low, high;
-    terrane_far_shape_bounds(shape, &low, &high);
+    far_shape_bounds(shape, &low, &high);
     const terrane_far_vertex *top = shape->vertices;
     while (top->y < high.y) {
         top++;

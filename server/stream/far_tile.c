@@ -6,6 +6,7 @@
 #include "far_content.h"
 #include "log.h"
 #include "noise.h"
+#include "private/far.h"
 #include "support/id_map.h"
 
 #define SLOT_WORDS (ID_SLOTS / 64)
@@ -75,14 +76,14 @@ static void keep_to_budget(making *work) {
 static void contend(making *work, const base_object *thing, bool grounded) {
     int32_t *size = &work->sizes[thing->kind->index];
     if (*size == 0) {
-        *size = terrane_far_shape_size(&thing->kind->far.shape);
+        *size = far_shape_size(&thing->kind->far.shape);
     }
     contender next = {.size = (int64_t)*size * thing->scale, .lot = hash_mix(thing->id)};
     if (compare_contenders(&next, &work->best_loser) >= 0) {
         return;
     }
-    next.object = terrane_far_object_make(work->tile.level, (uint16_t)thing->kind->index, thing->position,
-                                          thing->rotation.yaw, thing->scale, grounded);
+    next.object = far_object_make(work->tile.level, (uint16_t)thing->kind->index, thing->position, thing->rotation.yaw,
+                                  thing->scale, grounded);
     array_push(&work->contenders, next);
     if (work->contenders.count == 2 * work->budget) {
         keep_to_budget(work);
@@ -191,7 +192,7 @@ static terrane_far_list list_winners(making *work) {
         for (size_t i = 0; i < list.count; i++) {
             list.items[i] = work->contenders.items[i].object;
         }
-        terrane_far_list_sort(&list);
+        far_list_sort(&list);
     }
     return list;
 }

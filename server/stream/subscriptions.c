@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "private/tile.h"
+
 #define ROUNDING_UNITS 2 /* Distances are rounded down, so two of them may differ by this much more than a move. */
 #define LINGER_TICKS                                                                                                   \
     (5 * (uint64_t)TERRANE_TICK_HZ) /* At most: the disk may be failing, or the changes never pause.                   \
@@ -132,8 +134,8 @@ static bool is_fast(const viewer *v) {
 }
 
 static bool lies_ahead(const viewer *v, terrane_tile tile, bool held) {
-    return is_fast(v) && terrane_tile_wanted(tile, terrane_position_add(v->own.body.position, v->lead),
-                                             v->def.radius_m[tile.level], held);
+    return is_fast(v) &&
+           tile_wanted(tile, terrane_position_add(v->own.body.position, v->lead), v->def.radius_m[tile.level], held);
 }
 
 /* The survey holds until the viewer could have crossed this tile's threshold. */
@@ -153,13 +155,13 @@ static void drop_unwanted(stream *s, viewer *v, int32_t level) {
         if (tile.level != level) {
             continue;
         }
-        sub->wanted = terrane_tile_wanted(tile, at, v->def.radius_m[level], sub->wanted || sub->sent);
-        sub->distance_units = terrane_tile_distance_units(tile, at);
+        sub->wanted = tile_wanted(tile, at, v->def.radius_m[level], sub->wanted || sub->sent);
+        sub->distance_units = tile_distance_units(tile, at);
         if (sub->wanted && sub->leaves_by_tick > 0) {
             set_leaving(sub, 0);
         }
         if (sub->wanted) {
-            limit_slack(&v->surveys[level], sub->distance_units, v->def.radius_m[level] + terrane_tile_margin_m(level));
+            limit_slack(&v->surveys[level], sub->distance_units, v->def.radius_m[level] + tile_margin_m(level));
         } else if (lingers(s, sub)) {
             v->surveys[level].slack_units = -1;
         } else if (sub->sent || !lies_ahead(v, tile, true)) {
@@ -177,15 +179,15 @@ static void take_up_wanted(stream *s, viewer *v, int32_t level) {
     const int32_t radius_m = v->def.radius_m[level];
     const int32_t lead_m = (int32_t)(terrane_vector_length(v->lead) / TERRANE_UNITS_PER_M);
     terrane_tile first, last;
-    terrane_tile_range(level, at, radius_m + terrane_tile_margin_m(level) + lead_m, &first, &last);
+    tile_range(level, at, radius_m + tile_margin_m(level) + lead_m, &first, &last);
     for (terrane_tile tile = first; tile.z <= last.z; tile.z++) {
         for (tile.x = first.x; tile.x <= last.x; tile.x++) {
-            if (subscriptions_find(v, tile) || !terrane_bounds_touch(s->known.description.bounds, tile)) {
+            if (subscriptions_find(v, tile) || !bounds_touch(s->known.description.bounds, tile)) {
                 continue;
             }
-            const bool wanted = terrane_tile_wanted(tile, at, radius_m, false);
-            const int64_t distance_units = terrane_tile_distance_units(tile, at);
-            limit_slack(&v->surveys[level], distance_units, radius_m + (wanted ? terrane_tile_margin_m(level) : 0));
+            const bool wanted = tile_wanted(tile, at, radius_m, false);
+            const int64_t distance_units = tile_distance_units(tile, at);
+            limit_slack(&v->surveys[level], distance_units, radius_m + (wanted ? tile_margin_m(level) : 0));
             if (wanted || lies_ahead(v, tile, false)) {
                 subscription *sub = subscribe(s, v, tile);
                 sub->wanted = wanted;
@@ -203,7 +205,7 @@ static bool needs_survey(const viewer *v, const level_survey *survey) {
 
 static void survey_level(stream *s, viewer *v, int32_t level) {
     level_survey *survey = &v->surveys[level];
-    *survey = (level_survey){v->own.body.position, terrane_tile_margin_m(level) * TERRANE_UNITS_PER_M};
+    *survey = (level_survey){v->own.body.position, tile_margin_m(level) * TERRANE_UNITS_PER_M};
     drop_unwanted(s, v, level);
     take_up_wanted(s, v, level);
     if (is_fast(v)) {

@@ -1,5 +1,6 @@
 #include "bodies.h"
 
+#include "private/tile.h"
 #include "support/integer.h"
 
 static bool is_damaged(const cell *column) {
@@ -17,7 +18,7 @@ static void look_around(world *w, cell *centre) {
         cell *found = cells_find(&w->cells, cell_key_of_column((terrane_column){tile.x, tile.z}));
         centre->around[i] = cell_is_loaded(found) ? found : NULL;
         centre->is_surrounded &=
-            centre->around[i] != NULL || is_damaged(found) || !terrane_bounds_touch(w->settings->bounds, tile);
+            centre->around[i] != NULL || is_damaged(found) || !bounds_touch(w->settings->bounds, tile);
         centre->damaged_around |= (uint16_t)(is_damaged(found) << i);
     }
 }

@@ -1,5 +1,7 @@
 #include "object_private.h"
 
+#include "private/rate.h"
+
 typedef struct object_block {
     size_t living;
     object objects[];
@@ -130,7 +132,7 @@ terrane_value object_prop_at(const object *thing, const prop *declared, int64_t 
     }
     int64_t since_us;
     const terrane_value value = object_prop_as_set(thing, declared, &since_us);
-    return declared->rate.period_us > 0 ? terrane_rate_apply(&declared->rate, value, since_us, time_us) : value;
+    return declared->rate.period_us > 0 ? rate_apply(&declared->rate, value, since_us, time_us) : value;
 }
 
 attachment object_parent(const object *thing) {

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "private/rate.h"
 #include "txn_private.h"
 
 bool txn_refuse_about(txn *tx, const object *thing, const char *what) {
@@ -51,8 +52,8 @@ static bool equals_base(const object *thing, const prop *declared, terrane_value
     if (declared->rate.period_us == 0 || since_us == 0) {
         return terrane_value_equal(value, base);
     }
-    return terrane_value_equal(value, terrane_rate_apply(&declared->rate, base, 0, since_us)) &&
-           terrane_value_equal(value, terrane_rate_apply(&declared->rate, base, 0, TIME_NEVER));
+    return terrane_value_equal(value, rate_apply(&declared->rate, base, 0, since_us)) &&
+           terrane_value_equal(value, rate_apply(&declared->rate, base, 0, TIME_NEVER));
 }
 
 void txn_clear_prop(txn *tx, const object *thing, const prop *declared) {

@@ -20,12 +20,12 @@ typedef struct {
 } visitor;
 
 static uint64_t tile_bytes(const terrane_client *client) {
-    const terrane_client_stats stats = terrane_client_get_stats(client);
+    const terrane_stats stats = terrane_client_stats(client);
     return stats.ground_bytes + stats.cell_bytes + stats.far_bytes;
 }
 
 static double received_kb(const terrane_client *client) {
-    return (double)terrane_client_get_stats(client).bytes_received / 1000;
+    return (double)terrane_client_stats(client).bytes_received / 1000;
 }
 
 /* Called for each tile, so that what came later in the same update does not count. */
@@ -43,7 +43,7 @@ static void note_underfoot(void *context, terrane_tile tile) {
 static void update(terrane_client *client) {
     terrane_client_wait(client, 5);
     terrane_client_update(client, terrane_now_us());
-    assert_int_not_equal(terrane_client_get_state(client), TERRANE_CLOSED);
+    assert_int_not_equal(terrane_client_state(client), TERRANE_CLOSED);
 }
 
 static void await_view(terrane_client *client) {

@@ -107,7 +107,7 @@ int main(void) {
         bodies[i].position = somewhere_in(wood.grounds[i % SIDE][i / SIDE % SIDE], &random);
     }
     const int64_t edge = SIDE * TERRANE_CELL_UNITS - 1;
-    const terrane_scene scene = {&wood, ground_of, obstacles_of, 8 * METRE, 0, {0, 0, edge, edge}};
+    const terrane_scene scene = {&wood, ground_of, obstacles_of, 8 * METRE, 0, {0, 0, edge, edge}, {0}};
 
     double step_ns = 0, lookup_ns = 0;
     size_t grounded = 0;

@@ -66,7 +66,8 @@ static size_t tour_column(const content *base, terrane_column column) {
     }
     village place = {.column = column};
     const content_settings *settings = content_get_settings(base);
-    const terrane_scene scene = {&place, ground_of, obstacles_of, settings->collider_reach_units, 0, settings->bounds};
+    const terrane_scene scene = {&place, ground_of,        obstacles_of, settings->collider_reach_units,
+                                 0,      settings->bounds, {0}};
     for (const base_object *thing = objects.items; thing < objects.items + objects.count; thing++) {
         if (strcmp(thing->kind->name, "house") != 0) {
             continue;

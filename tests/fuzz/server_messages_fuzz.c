@@ -227,11 +227,11 @@ void fuzz_run(const frame *frames, size_t count) {
     const client_link link = {
         .context = &at, .connect = dial, .send = check_sent, .receive = receive, .disconnect = hang_up};
     assert_int_equal(client_create_on_link(&def, link, 1, &at.client), TERRANE_OK);
-    for (size_t i = 0; i < count && terrane_client_get_state(at.client) != TERRANE_CLOSED; i++) {
+    for (size_t i = 0; i < count && terrane_client_state(at.client) != TERRANE_CLOSED; i++) {
         take_frame(&at, frames[i]);
     }
     play(&at);
-    if (terrane_client_get_state(at.client) == TERRANE_PLAYING) {
+    if (terrane_client_state(at.client) == TERRANE_PLAYING) {
         look_around(at.client);
         draw(at.client);
     }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "far_tile.h"
+#include "private/far.h"
 #include "support/id_map.h"
 #include "txn.h"
 
@@ -181,7 +182,7 @@ static void assert_far_tile_is_true(const terrane_client *client, const far_tile
     terrane_far_list objects = terrane_client_far_objects(client, tile);
     assert_int_equal(objects.count, truth->objects.count);
     for (size_t i = 0; i < objects.count; i++) {
-        assert_int_equal(terrane_far_object_compare(&objects.items[i], &truth->objects.items[i]), 0);
+        assert_int_equal(far_object_compare(&objects.items[i], &truth->objects.items[i]), 0);
     }
     terrane_far_list_free(&objects);
     if (tile.level == TERRANE_LEVELS - 1) {

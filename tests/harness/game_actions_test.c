@@ -126,7 +126,7 @@ static void what_was_confirmed_is_there_after_a_crash(void **state) {
     harness_teleport(at->rig, at->ann, -5, -8);
     act_well(at, (terrane_action){.name = "destroy", .target = rock});
     harness_crash(at->rig);
-    HARNESS_AWAIT(at->rig, terrane_client_get_state(at->bob->client) == TERRANE_RECONNECTING);
+    HARNESS_AWAIT(at->rig, terrane_client_state(at->bob->client) == TERRANE_RECONNECTING);
     harness_start(at->rig);
     harness_await_view(at->rig, at->bob);
     assert_null(terrane_client_object(at->bob->client, rock));

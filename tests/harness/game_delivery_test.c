@@ -1,5 +1,6 @@
 /* Tiles that a client has kept are not sent again, and the others come at the pace of its link. */
 #include "far_land.h"
+#include "private/tile.h"
 #include "traffic.h"
 
 #define ROOMY_BYTES (4 << 20)
@@ -12,7 +13,7 @@ static harness_client *connect_with_cache(harness *rig, size_t cache_bytes) {
 }
 
 static uint64_t tile_bytes(const harness_client *who) {
-    const terrane_client_stats stats = terrane_client_get_stats(who->client);
+    const terrane_stats stats = terrane_client_stats(who->client);
     return stats.ground_bytes + stats.far_bytes;
 }
 
@@ -37,7 +38,7 @@ static void a_client_that_comes_back_is_sent_only_what_changed_while_it_was_away
     const uint64_t before = tile_bytes(ann);
     harness_crash(rig);
     harness_start(rig);
-    HARNESS_AWAIT(rig, terrane_client_get_stats(ann->client).reconnects == 1);
+    HARNESS_AWAIT(rig, terrane_client_stats(ann->client).reconnects == 1);
     harness_await_view(rig, ann);
     assert_int_equal(tile_bytes(ann), before);
     assert_horizon_is_true(rig, ann);
@@ -93,7 +94,7 @@ static void a_small_cache_keeps_to_its_bytes_and_leaves_no_hole(void **state) {
         assert_horizon_is_true(rig, ann);
         assert_in_range(terrane_client_save_cache(ann->client, NULL, 0), 4000, 12000);
     }
-    assert_true(terrane_client_get_stats(ann->client).cache_hits > 0);
+    assert_true(terrane_client_stats(ann->client).cache_hits > 0);
     harness_destroy(rig);
 }
 
@@ -131,7 +132,7 @@ static size_t count_tiles_nearer_than(const harness_client *who, const traffic *
     const terrane_position at = terrane_client_player(who->client).confirmed.position;
     size_t count = 0;
     for (size_t i = first; i < seen->grounds.count; i++) {
-        count += terrane_tile_distance_units(seen->grounds.items[i], at) < radius_m * TERRANE_UNITS_PER_M;
+        count += tile_distance_units(seen->grounds.items[i], at) < radius_m * TERRANE_UNITS_PER_M;
     }
     return count;
 }
@@ -144,7 +145,7 @@ static void on_a_slow_link_near_things_come_first_and_movement_is_not_held_up(vo
     fake_line_set_faults(ann->line, (fake_line_faults){.delay_us = 25000, .bits_per_s = 256000});
     traffic seen;
     traffic_watch(&seen, ann->line);
-    HARNESS_AWAIT(rig, terrane_client_get_state(ann->client) == TERRANE_PLAYING);
+    HARNESS_AWAIT(rig, terrane_client_state(ann->client) == TERRANE_PLAYING);
     int64_t ticks = 0, late_ticks = 0, latest_ticks = 0, slowest_reply_ticks = 0, asked_at = 0;
     uint32_t request = 0;
     for (; terrane_client_missing_tiles(ann->client) > 0; ticks++) {
@@ -160,7 +161,7 @@ static void on_a_slow_link_near_things_come_first_and_movement_is_not_held_up(vo
         latest_ticks = late > latest_ticks ? late : latest_ticks;
         slowest_reply_ticks = ticks - asked_at > slowest_reply_ticks ? ticks - asked_at : slowest_reply_ticks;
     }
-    const int64_t bytes = (int64_t)terrane_client_get_stats(ann->client).bytes_received;
+    const int64_t bytes = (int64_t)terrane_client_stats(ann->client).bytes_received;
     assert_true(bytes > ticks * bytes_per_tick * 3 / 4); /* The link was kept busy. */
     assert_true(late_ticks <= 4 * ticks);                /* A full window of 48 KiB would be 30 ticks. */
     assert_true(latest_ticks <= 12 && slowest_reply_ticks <= 14);

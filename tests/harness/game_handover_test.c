@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "far_land.h"
+#include "private/tile.h"
 
 #define SITES 160
 #define PLACED_SITES 40 /* The first are part of the base world. */
@@ -42,7 +43,7 @@ static void note_range(trial *run, terrane_position from) {
         const terrane_position at = terrane_position_from_units(
             (terrane_vector){place->x_m * TERRANE_UNITS_PER_M, 0, place->z_m * TERRANE_UNITS_PER_M});
         for (int32_t level = 0; level < TERRANE_LEVELS; level++) {
-            if (!terrane_tile_wanted(terrane_tile_at(level, at), from, known->radius_m[level], true)) {
+            if (!tile_wanted(terrane_tile_at(level, at), from, known->radius_m[level], true)) {
                 place->far_at_step[level] = run->step;
             }
         }
@@ -181,7 +182,7 @@ static void connect_ann(trial *run) {
     run->who->updated = check;
     run->who->updated_context = run;
     fake_line_set_tap(run->who->line, watch_server, run);
-    HARNESS_AWAIT(run->rig, terrane_client_get_state(run->who->client) == TERRANE_PLAYING);
+    HARNESS_AWAIT(run->rig, terrane_client_state(run->who->client) == TERRANE_PLAYING);
     harness_admin(run->rig, "speed ann 200 ghost");
 }
 

@@ -76,7 +76,7 @@ static void a_felled_forest_goes_in_a_few_updates_and_stays_gone_after_a_restart
 
     harness_crash(rig);
     harness_start(rig);
-    HARNESS_AWAIT(rig, terrane_client_get_stats(ann->client).reconnects == 1);
+    HARNESS_AWAIT(rig, terrane_client_stats(ann->client).reconnects == 1);
     harness_await_view(rig, ann);
     assert_int_equal(count_drawn(ann, "tree", 768, 256, 100), 0);
     assert_horizon_is_true(rig, ann);
@@ -212,7 +212,7 @@ static void a_player_is_predicted_on_the_changed_ground(void **state) {
     assert_true(terrane_position_units(at).x > METRES(90));
     assert_int_equal(terrane_position_units(at).y,
                      terrane_ground_height(terrane_client_ground(ann->client, terrane_tile_at(0, at)), at));
-    assert_int_equal(terrane_client_get_stats(ann->client).corrections, 0);
+    assert_int_equal(terrane_client_stats(ann->client).corrections, 0);
 }
 
 static void a_client_without_terrain_gets_objects_and_movers_at_their_heights(void **state) {
@@ -237,7 +237,7 @@ static void a_client_without_terrain_gets_objects_and_movers_at_their_heights(vo
     harness_teleport(rig, ann, 3000, 0);
     harness_teleport(rig, ann, 64, 64);
     assert_horizon_is_true(rig, ann);
-    assert_int_equal(terrane_client_get_stats(ann->client).ground_bytes, 0);
+    assert_int_equal(terrane_client_stats(ann->client).ground_bytes, 0);
 }
 
 int main(void) {

@@ -120,7 +120,7 @@ static void a_jump_of_the_wall_clock_moves_world_time_only_forward_while_down_an
             harness_run(rig, TERRANE_TICK_HZ);
         }
         assert_int_equal(world_get_clock(game_world(harness_game(rig))).now_us - before_us, 3000000);
-        assert_int_equal(terrane_client_get_stats(ann->client).reconnects, 0);
+        assert_int_equal(terrane_client_stats(ann->client).reconnects, 0);
         harness_drop(rig, ann);
         assert_in_range(seconds_gained_by_a_restart(rig, HOUR_MS) - 3600 * asks, 0, 1);
         assert_in_range(seconds_gained_by_a_restart(rig, -HOUR_MS), 0, 1);

@@ -6,9 +6,9 @@
 #include "traffic.h"
 
 static uint64_t updates_in(harness *rig, const harness_client *who, int ticks) {
-    const uint64_t before = terrane_client_get_stats(who->client).mover_updates;
+    const uint64_t before = terrane_client_stats(who->client).mover_updates;
     harness_run(rig, ticks);
-    return terrane_client_get_stats(who->client).mover_updates - before;
+    return terrane_client_stats(who->client).mover_updates - before;
 }
 
 /* Of a walker that stays between `distance_m` and 8 m farther. */
@@ -48,9 +48,9 @@ static void all_movers_takes_a_second_datagram_before_any_waits(void **state) {
         harness_spawn(rig, "walker", 64 + (i % 3 - 1) * 128, 10 + i * 0.3);
     }
     harness_run(rig, 2);
-    const uint64_t snapshots = terrane_client_get_stats(ann->client).snapshots;
+    const uint64_t snapshots = terrane_client_stats(ann->client).snapshots;
     assert_int_equal(updates_in(rig, ann, 10), 3000);
-    assert_int_equal(terrane_client_get_stats(ann->client).snapshots - snapshots, 20);
+    assert_int_equal(terrane_client_stats(ann->client).snapshots - snapshots, 20);
     harness_destroy(rig);
 }
 
@@ -98,7 +98,7 @@ static void jitter_without_loss_drops_no_input(void **state) {
     ann->input.x_units = 0;
     harness_run(rig, 30);
     assert_int_equal(terrane_position_units(terrane_client_player(ann->client).confirmed.position).x, METRES(114));
-    assert_int_equal(terrane_client_get_stats(ann->client).corrections, 0);
+    assert_int_equal(terrane_client_stats(ann->client).corrections, 0);
 }
 
 static uint16_t slot_of_new_walker(harness *rig, const traffic *seen, terrane_id *id_out) {

@@ -70,7 +70,7 @@ static terrane_player me(const harness_client *who) {
 }
 
 static uint64_t corrections(const harness_client *who) {
-    return terrane_client_get_stats(who->client).corrections;
+    return terrane_client_stats(who->client).corrections;
 }
 
 static terrane_position drawn(const harness_client *who, terrane_id id) {

@@ -75,7 +75,7 @@ static void a_client_that_floods_with_costly_actions_is_dropped_and_delays_nobod
     const harness_client *bob = harness_join(rig, "bob");
     const terrane_action toil = {.name = "toil"};
     int ticks = 0;
-    for (; terrane_client_get_state(bob->client) == TERRANE_PLAYING; ticks++) {
+    for (; terrane_client_state(bob->client) == TERRANE_PLAYING; ticks++) {
         assert_true(ticks < 40);
         while (terrane_client_act(bob->client, &toil, NULL) == TERRANE_OK) {
         }
@@ -83,7 +83,7 @@ static void a_client_that_floods_with_costly_actions_is_dropped_and_delays_nobod
         const uint64_t asked_at = terrane_client_tick(ann->client);
         assert_int_equal(act(rig, ann, "wave").outcome, TERRANE_DONE);
         assert_in_range(terrane_client_tick(ann->client) - asked_at, 0, 2);
-        if (terrane_client_get_state(bob->client) == TERRANE_PLAYING) {
+        if (terrane_client_state(bob->client) == TERRANE_PLAYING) {
             assert_in_range(bob->replies.count - answered, 0, 6); /* Three of 9 ms use up a tick's 20. */
         }
     }

@@ -29,7 +29,7 @@ static void assert_undisturbed(harness *rig, harness_client *who) {
     harness_run(rig, 5);
     assert_int_equal(players_of(rig), 1);
     assert_int_equal(harness_act(rig, who, (terrane_action){.name = "earn"}).outcome, TERRANE_DONE);
-    assert_int_equal(terrane_client_get_stats(who->client).reconnects, 0);
+    assert_int_equal(terrane_client_stats(who->client).reconnects, 0);
     harness_assert_view_is_true(rig, who);
 }
 
@@ -63,7 +63,7 @@ static void check_repeats(harness *rig, bool crash) {
         } else {
             fake_line_cut(ann->line);
         }
-        HARNESS_AWAIT(rig, terrane_client_get_state(ann->client) == TERRANE_RECONNECTING);
+        HARNESS_AWAIT(rig, terrane_client_state(ann->client) == TERRANE_RECONNECTING);
         harness_await_view(rig, ann);
         HARNESS_AWAIT(rig, harness_find_reply(ann, request));
         assert_int_equal(harness_find_reply(ann, request)->outcome, TERRANE_DONE);
@@ -86,7 +86,7 @@ static void a_second_login_takes_over_what_the_first_had(void **state) {
     harness_act(rig, first, (terrane_action){.name = "earn"});
     harness_teleport(rig, first, 100, -20);
     harness_client *second = harness_join(rig, "ann");
-    assert_int_equal(terrane_client_get_state(first->client), TERRANE_CLOSED);
+    assert_int_equal(terrane_client_state(first->client), TERRANE_CLOSED);
     assert_int_equal(terrane_client_reason(first->client), TERRANE_REASON_REPLACED);
     assert_int_equal(coins_of(second), 1);
     assert_int_equal(terrane_position_units(terrane_client_player(second->client).confirmed.position).z, METRES(-20));

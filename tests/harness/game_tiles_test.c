@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "plain.h"
+#include "private/tile.h"
 #include "traffic.h"
 #include "window.h"
 
@@ -26,7 +27,7 @@ static void assert_nothing_is_held_too_far(const harness_client *who) {
     size_t cursor = 0;
     for (const terrane_ground *ground; (ground = terrane_client_next_ground(who->client, &cursor));) {
         const int32_t radius_m = terrane_client_world(who->client)->radius_m[ground->tile.level];
-        assert_true(terrane_tile_wanted(ground->tile, at, radius_m, true));
+        assert_true(tile_wanted(ground->tile, at, radius_m, true));
     }
 }
 
@@ -41,8 +42,8 @@ static void the_ground_underfoot_comes_first_after_its_parents(void **state) {
     assert_memory_equal(seen.grounds.items, first, sizeof(first));
     const terrane_position at = terrane_client_player(ann->client).confirmed.position;
     for (size_t i = 1; i < seen.grounds.count; i++) {
-        assert_true(terrane_tile_distance_units(seen.grounds.items[i - 1], at) <=
-                    terrane_tile_distance_units(seen.grounds.items[i], at));
+        assert_true(tile_distance_units(seen.grounds.items[i - 1], at) <=
+                    tile_distance_units(seen.grounds.items[i], at));
     }
     assert_int_equal(count_tiles(ann, 0), CELLS_IN_VIEW);
     assert_int_equal(count_tiles(ann, 2), 4);
@@ -102,7 +103,7 @@ static void run_tick_dropping_nothing_within_its_margin(harness *rig, const harn
     for (size_t i = 0; i < held.count; i++) {
         const int32_t radius_m = terrane_client_world(who->client)->radius_m[held.items[i].level];
         assert_int_equal(terrane_client_ground(who->client, held.items[i]) != NULL,
-                         terrane_tile_wanted(held.items[i], at, radius_m, true));
+                         tile_wanted(held.items[i], at, radius_m, true));
     }
     array_free(&held);
 }
@@ -155,7 +156,7 @@ static void a_player_who_logs_in_before_the_ground_is_loaded_waits_and_does_not_
     HARNESS_AWAIT(rig, stats_of(rig).cells_in_memory == 0);
     fake_disk_set_faults(harness_disk(rig), (fake_disk_faults){.read_delay_percent = 97});
     ann = harness_connect(rig, "ann");
-    HARNESS_AWAIT(rig, terrane_client_get_state(ann->client) == TERRANE_PLAYING);
+    HARNESS_AWAIT(rig, terrane_client_state(ann->client) == TERRANE_PLAYING);
     assert_true(stats_of(rig).cells_loaded < CELLS_IN_VIEW);
     ann->input.x_units = 1;
     for (int steps = 0; terrane_client_missing_tiles(ann->client) > 0; steps++) {
@@ -232,7 +233,7 @@ static void tiles_wait_for_a_client_that_stops_acknowledging(void **state) {
     (void)state;
     harness *rig = harness_create((harness_def){0});
     harness_client *ann = harness_connect(rig, "ann");
-    HARNESS_AWAIT(rig, terrane_client_get_state(ann->client) == TERRANE_PLAYING);
+    HARNESS_AWAIT(rig, terrane_client_state(ann->client) == TERRANE_PLAYING);
     ann->paused = true;
     harness_run(rig, 20);
     const size_t queued = fake_line_unacknowledged(ann->line);
@@ -242,7 +243,7 @@ static void tiles_wait_for_a_client_that_stops_acknowledging(void **state) {
 
     ann->paused = false;
     harness_await_view(rig, ann);
-    assert_int_equal(terrane_client_get_stats(ann->client).reconnects, 0);
+    assert_int_equal(terrane_client_stats(ann->client).reconnects, 0);
     harness_destroy(rig);
 }
 

@@ -39,7 +39,7 @@ static int64_t earn(harness *rig, harness_client *who) {
 }
 
 static void await_return(harness *rig, const harness_client *who) {
-    HARNESS_AWAIT(rig, terrane_client_get_state(who->client) == TERRANE_RECONNECTING);
+    HARNESS_AWAIT(rig, terrane_client_state(who->client) == TERRANE_RECONNECTING);
     harness_await_view(rig, who);
 }
 
@@ -62,7 +62,7 @@ static void a_client_plays_by_token_on_a_bad_line_and_resumes_after_a_cut_and_a_
     restart(rig);
     await_return(rig, ann);
     assert_int_equal(earn(rig, ann), 3);
-    assert_int_equal(terrane_client_get_stats(ann->client).reconnects, 2);
+    assert_int_equal(terrane_client_stats(ann->client).reconnects, 2);
 }
 
 static void a_token_works_once_also_across_a_crash(void **state) {
@@ -204,7 +204,7 @@ static void a_replaced_kicked_or_banned_client_cannot_come_back_by_its_ticket(vo
         expect_refused(rig, replaced, TERRANE_REASON_REPLACED, "somewhere else");
         expect_refused(rig, kicked, TERRANE_REASON_KICKED, "operator");
         expect_refused(rig, banned, TERRANE_REASON_BANNED, "banned");
-        assert_int_equal(terrane_client_get_stats(ann->client).reconnects, crashes);
+        assert_int_equal(terrane_client_stats(ann->client).reconnects, crashes);
         restart(rig);
         await_return(rig, ann);
     }
@@ -268,7 +268,7 @@ static void keys_rotate_under_a_player_and_a_bad_file_keeps_the_old_ones(void **
     harness_admin(rig, "reload");
     expect_refused(rig, token_for(rig, "bob"), TERRANE_REASON_TOKEN, "not made with a key");
     harness_run(rig, 20);
-    assert_int_equal(terrane_client_get_stats(ann->client).reconnects, 0);
+    assert_int_equal(terrane_client_stats(ann->client).reconnects, 0);
     restart(rig);
     await_return(rig, ann);
 }
@@ -322,7 +322,7 @@ static void a_ban_holds_for_an_account_that_is_online_offline_or_unknown_and_aft
     assert_ptr_equal(json_object_get(harness_admin(rig, "ban ann"), "was_online"), json_true());
     assert_ptr_equal(json_object_get(harness_admin(rig, "ban bob"), "was_online"), json_false());
     HARNESS_AWAIT(rig, terrane_client_reason(ann->client) == TERRANE_REASON_BANNED);
-    assert_int_equal(terrane_client_get_state(ann->client), TERRANE_CLOSED);
+    assert_int_equal(terrane_client_state(ann->client), TERRANE_CLOSED);
     harness_admin(rig, "ban Zoë");
     restart(rig);
     const char *banned[] = {"Zoë", "ann", "bob"};
@@ -341,7 +341,7 @@ static void a_ban_holds_for_an_account_that_is_online_offline_or_unknown_and_aft
     ann = harness_join(rig, "ann");
     harness_admin(rig, "kick ann");
     HARNESS_AWAIT(rig, terrane_client_reason(ann->client) == TERRANE_REASON_KICKED);
-    assert_int_equal(terrane_client_get_state(ann->client), TERRANE_CLOSED);
+    assert_int_equal(terrane_client_state(ann->client), TERRANE_CLOSED);
 }
 
 static void a_client_that_loads_a_scene_for_15_s_stays_connected_and_catches_up(void **state) {
@@ -354,7 +354,7 @@ static void a_client_that_loads_a_scene_for_15_s_stays_connected_and_catches_up(
     }
     ann->paused = false;
     assert_int_equal(earn(rig, ann), 1);
-    assert_int_equal(terrane_client_get_stats(ann->client).reconnects, 0);
+    assert_int_equal(terrane_client_stats(ann->client).reconnects, 0);
     harness_assert_view_is_true(rig, ann);
 }
 

@@ -1,6 +1,8 @@
 /* Compares a client's mirror with the world itself, leaving out all of the stream that lies between them. */
 #include "harness.h"
 
+#include "private/rate.h"
+
 static void assert_props_are_true(const harness_client *who, const terrane_object *seen, const object *thing) {
     const kind *of = object_kind(thing);
     const uint32_t allowed = object_props_seen_by(thing, harness_player_id(who));
@@ -9,8 +11,7 @@ static void assert_props_are_true(const harness_client *who, const terrane_objec
         int64_t since_us = 0;
         terrane_value expected = allowed >> i & 1 ? object_prop_as_set(thing, declared, &since_us) : terrane_nil();
         if (expected.type != TERRANE_NIL && declared->rate.period_us != 0) {
-            expected =
-                terrane_rate_apply(&declared->rate, expected, since_us, terrane_client_world_time_us(who->client));
+            expected = rate_apply(&declared->rate, expected, since_us, terrane_client_world_time_us(who->client));
         }
         if (!terrane_value_equal(terrane_client_prop(who->client, seen, declared->name), expected)) {
             fail_msg("the client has the wrong %s.%s", of->name, declared->name);

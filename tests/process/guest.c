@@ -52,10 +52,10 @@ void guest_update(guest *visitor) {
     terrane_client_update(visitor->client, terrane_now_us());
 }
 
-void guest_wait_until(guest *visitor, terrane_client_state state) {
+void guest_wait_until(guest *visitor, terrane_state state) {
     const int64_t deadline_ms = process_now_ms() + PROCESS_PATIENCE_MS;
-    while (terrane_client_get_state(visitor->client) != state) {
-        if (terrane_client_get_state(visitor->client) == TERRANE_CLOSED) {
+    while (terrane_client_state(visitor->client) != state) {
+        if (terrane_client_state(visitor->client) == TERRANE_CLOSED) {
             fail_msg("the connection ended: %s", terrane_client_reason_text(visitor->client));
         }
         assert_true(process_now_ms() < deadline_ms);

@@ -19,7 +19,7 @@ void guest_connect_by_token(guest *visitor, const server_process *server, const 
 void guest_leave(guest *visitor);
 
 void guest_update(guest *visitor); /* Waits up to a millisecond for packets. */
-void guest_wait_until(guest *visitor, terrane_client_state state);
+void guest_wait_until(guest *visitor, terrane_state state);
 void guest_expect_refusal(const server_process *server, const char *issued, terrane_reason reason, const char *words);
 
 void guest_build(guest *visitor);                /* Beside itself. */

@@ -65,7 +65,7 @@ void market_open(market *place) {
         market_listen(place);
         playing = 0;
         for (int role = 0; role < MARKET_ROLES; role++) {
-            playing += terrane_client_get_state(place->guests[role].client) == TERRANE_PLAYING;
+            playing += terrane_client_state(place->guests[role].client) == TERRANE_PLAYING;
         }
     }
 }

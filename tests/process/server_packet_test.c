@@ -12,7 +12,7 @@ static ENetAddress address_of(const server_process *server) {
 
 static void expect_unharmed(guest *healthy, server_process *server) {
     guest_build_and_wait(healthy);
-    assert_int_equal(terrane_client_get_state(healthy->client), TERRANE_PLAYING);
+    assert_int_equal(terrane_client_state(healthy->client), TERRANE_PLAYING);
     assert_int_equal(server_status(server, "players"), 1);
 }
 

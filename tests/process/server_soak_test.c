@@ -71,7 +71,7 @@ static void come(soak *run, visitor *who) {
 
 /* One in four vanishes without a goodbye. */
 static void go(soak *run, visitor *who) {
-    run->reconnects += (int64_t)terrane_client_get_stats(who->client).reconnects;
+    run->reconnects += (int64_t)terrane_client_stats(who->client).reconnects;
     terrane_client_destroy(who->client);
     if (testing_chance(&run->random, 75)) {
         relay_pump(&who->path, &run->weather);
@@ -157,7 +157,7 @@ static void update(soak *run, visitor *who) {
     relay_pump(&who->path, &run->weather);
     terrane_client_update(who->client, terrane_now_us());
     relay_pump(&who->path, &run->weather);
-    if (terrane_client_get_state(who->client) == TERRANE_CLOSED) {
+    if (terrane_client_state(who->client) == TERRANE_CLOSED) {
         fail_msg("%s was shut out: %s", who->account, terrane_client_reason_text(who->client));
     }
 }
@@ -170,7 +170,7 @@ static void run_frame(soak *run, bool lively) {
         if (who->client != NULL) {
             update(run, who);
         }
-        if (lively && who->client != NULL && terrane_client_get_state(who->client) == TERRANE_PLAYING) {
+        if (lively && who->client != NULL && terrane_client_state(who->client) == TERRANE_PLAYING) {
             play(run, who);
         }
     }

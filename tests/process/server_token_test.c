@@ -134,7 +134,7 @@ static void a_client_that_stands_still_for_15_s_stays_connected_and_catches_up(v
         assert_true(process_now_ms() < deadline_ms);
         guest_update(&ada);
     }
-    assert_int_equal(terrane_client_get_state(ada.client), TERRANE_PLAYING);
+    assert_int_equal(terrane_client_state(ada.client), TERRANE_PLAYING);
     guest_leave(&ada);
     server_stop(server);
 }

@@ -1,4 +1,5 @@
 #include "places.h"
+#include "private/far.h"
 #include "support/memory.h"
 #include "wire/far_codec.h"
 
@@ -7,8 +8,8 @@
 static terrane_far_object random_object(testing_random *random, bool grounded) {
     terrane_position at = place_random(random);
     at.cell.y = (int32_t)testing_between(random, -100000, 100000);
-    return terrane_far_object_make(1, (uint16_t)testing_between(random, 0, KINDS - 1), at,
-                                   (uint16_t)testing_next(random), (uint16_t)testing_next(random), grounded);
+    return far_object_make(1, (uint16_t)testing_between(random, 0, KINDS - 1), at, (uint16_t)testing_next(random),
+                           (uint16_t)testing_next(random), grounded);
 }
 
 /* With some of `like`, of which a few come twice. */
@@ -23,7 +24,7 @@ static terrane_far_list random_list(testing_random *random, const terrane_far_li
         array_push(&objects, random_object(random, testing_chance(random, 60)));
     }
     terrane_far_list list = {objects.items, objects.count};
-    terrane_far_list_sort(&list);
+    far_list_sort(&list);
     return list;
 }
 
@@ -33,17 +34,17 @@ static terrane_far_list forest(size_t trees) {
     for (size_t i = 0; i < trees; i++) {
         const terrane_position at =
             place_at(testing_between(&random, 0, 512 * METRE - 1), testing_between(&random, 0, 512 * METRE - 1));
-        list.items[i] = terrane_far_object_make(1, 3, at, (uint16_t)testing_next(&random),
-                                                (uint16_t)testing_between(&random, 192, 384), true);
+        list.items[i] = far_object_make(1, 3, at, (uint16_t)testing_next(&random),
+                                        (uint16_t)testing_between(&random, 192, 384), true);
     }
-    terrane_far_list_sort(&list);
+    far_list_sort(&list);
     return list;
 }
 
 static void assert_same_list(const terrane_far_list *a, const terrane_far_list *b) {
     assert_int_equal(a->count, b->count);
     for (size_t i = 0; i < a->count; i++) {
-        assert_int_equal(terrane_far_object_compare(&a->items[i], &b->items[i]), 0);
+        assert_int_equal(far_object_compare(&a->items[i], &b->items[i]), 0);
     }
 }
 
@@ -51,13 +52,12 @@ static void a_grounded_object_is_rounded_and_a_built_one_is_not(void **state) {
     (void)state;
     const terrane_position at =
         terrane_position_from_units((terrane_vector){-METRE * 7 / 8, -METRE * 5 / 2, 512 * METRE + METRE / 8});
-    terrane_far_object object = terrane_far_object_make(1, 2, at, 65000, 300, false);
-    assert_int_equal(terrane_far_object_compare(&object, &(terrane_far_object){2, 65424, 16, 65000, 300, false, -320}),
-                     0);
-    object = terrane_far_object_make(1, 2, at, 65100, 300, true);
-    assert_int_equal(terrane_far_object_compare(&object, &(terrane_far_object){2, 65408, 0, 0, 304, true, 0}), 0);
-    assert_int_equal(terrane_far_object_make(1, 0, at, 0, 1, true).scale, 16);
-    assert_int_equal(terrane_far_object_make(1, 0, at, 0, 65535, true).scale, 65520);
+    terrane_far_object object = far_object_make(1, 2, at, 65000, 300, false);
+    assert_int_equal(far_object_compare(&object, &(terrane_far_object){2, 65424, 16, 65000, 300, false, -320}), 0);
+    object = far_object_make(1, 2, at, 65100, 300, true);
+    assert_int_equal(far_object_compare(&object, &(terrane_far_object){2, 65408, 0, 0, 304, true, 0}), 0);
+    assert_int_equal(far_object_make(1, 0, at, 0, 1, true).scale, 16);
+    assert_int_equal(far_object_make(1, 0, at, 0, 65535, true).scale, 65520);
 }
 
 static void rounding_never_takes_an_object_out_of_its_child(void **state) {
@@ -66,7 +66,7 @@ static void rounding_never_takes_an_object_out_of_its_child(void **state) {
     for (int i = 0; i < 20000; i++) {
         const terrane_position at = place_random(&random);
         const int32_t level = 1 + i % 2;
-        const terrane_far_object object = terrane_far_object_make(level, 0, at, 0, 256, i % 4 < 2);
+        const terrane_far_object object = far_object_make(level, 0, at, 0, 256, i % 4 < 2);
         assert_int_equal(terrane_far_object_child(object), terrane_tile_child_index(terrane_tile_at(level - 1, at)));
         const int64_t size = terrane_tile_size_m(level) * METRE, step = size / 65536;
         const int64_t x = terrane_tile_at(level, at).x * size + object.x * step;
@@ -168,7 +168,7 @@ static void a_shape_arrives_as_it_was(void **state) {
     for (size_t i = 0; i < 3; i++) {
         assert_memory_equal(&shape.vertices[i], &sail_vertices[i], 9);
     }
-    assert_int_equal(terrane_far_shape_size(&shape), 65535);
+    assert_int_equal(far_shape_size(&shape), 65535);
     far_shape_free(&shape);
     out.data[out.size - 1] = 3; /* An index past the vertices. */
     assert_false(far_decode_shape(buffer_slice(&out), &shape));

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "places.h"
+#include "private/tile.h"
 #include "support/id_map.h"
 #include "support/memory.h"
 #include "terrane/mesh.h"
@@ -38,7 +39,7 @@ static void add_resident(id_map *resident, terrane_tile tile, place_heights *hei
 static void add_residents(id_map *resident, int32_t level, terrane_position viewer, int32_t radius_m, int percent,
                           testing_random *random, place_heights *heights) {
     terrane_tile first, last;
-    terrane_tile_range(level, viewer, radius_m, &first, &last);
+    tile_range(level, viewer, radius_m, &first, &last);
     for (terrane_tile tile = first; tile.z <= last.z; tile.z++) {
         for (tile.x = first.x; tile.x <= last.x; tile.x++) {
             if (testing_chance(random, percent)) {
@@ -159,7 +160,7 @@ static terrane_colour colour_of(terrane_cover_type type, int32_t rise, int64_t d
     terrane_ground *ground = place_ground((terrane_tile){.level = 2}, ramp, &rise);
     terrane_cover cover;
     memset(&cover, (int)type, sizeof cover);
-    const terrane_lineage lineage = {{NULL, NULL, ground}, &cover, (8 * rise + depth_m) * METRE};
+    const terrane_lineage lineage = {{NULL, NULL, ground}, &cover, (8 * rise + depth_m) * METRE, {0}};
     terrane_mesh mesh = terrane_mesh_terrain(&lineage, plain_layout(2));
     size_t middle = 0;
     while (mesh.positions[3 * middle] != 1024 || mesh.positions[3 * middle + 2] != 1024) {

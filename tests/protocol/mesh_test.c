@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "places.h"
+#include "private/tile.h"
 #include "support/id_map.h"
 #include "support/memory.h"
 #include "terrane/mesh.h"
@@ -224,10 +225,10 @@ static void add_some_wanted(tile_list *resident, int32_t level, terrane_position
     const int32_t radius_m = (int32_t)testing_between(random, 1, terrane_tile_size_m(level) * 3 / 2);
     const int percent = (int)testing_between(random, 50, 110);
     terrane_tile first, last;
-    terrane_tile_range(level, viewer, radius_m, &first, &last);
+    tile_range(level, viewer, radius_m, &first, &last);
     for (terrane_tile tile = first; tile.z <= last.z; tile.z++) {
         for (tile.x = first.x; tile.x <= last.x; tile.x++) {
-            if (terrane_tile_wanted(tile, viewer, radius_m, false) && testing_chance(random, percent)) {
+            if (tile_wanted(tile, viewer, radius_m, false) && testing_chance(random, percent)) {
                 array_push(resident, tile);
             }
         }

@@ -33,7 +33,7 @@ static yard *yard_of(const json_t *walk) {
     y->scene.bounds = (terrane_bounds){y->origin.x - half, y->origin.z - half, y->origin.x + half, y->origin.z + half};
     y->def = (terrane_move_def){item32(def, 0), item32(def, 1),    item32(def, 2), item32(def, 3),
                                 item32(def, 4), item32(def, 5),    item32(def, 6), item32(def, 7),
-                                item32(def, 8), item(def, 9) == 1, false};
+                                item32(def, 8), item(def, 9) == 1, false,          {0}};
     const json_t *colliders = json_object_get(walk, "colliders");
     for (size_t i = 0; i < json_array_size(colliders); i++) {
         const json_t *row = json_array_get(colliders, i);

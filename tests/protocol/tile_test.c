@@ -1,5 +1,7 @@
 #include "places.h"
 
+#include "private/tile.h"
+
 static void assert_tile(terrane_tile tile, int32_t level, int32_t x, int32_t z) {
     assert_int_equal(tile.level, level);
     assert_int_equal(tile.x, x);
@@ -25,7 +27,7 @@ static void the_levels_nest_everywhere(void **state) {
         const terrane_tile tile = terrane_tile_at(level, place), parent = terrane_tile_at(level + 1, place);
         assert_tile(terrane_tile_parent(tile), parent.level, parent.x, parent.z);
         assert_tile(terrane_tile_child(parent, terrane_tile_child_index(tile)), level, tile.x, tile.z);
-        assert_int_equal(terrane_tile_distance_units(tile, place), 0);
+        assert_int_equal(tile_distance_units(tile, place), 0);
     }
 }
 
@@ -46,24 +48,24 @@ static void a_tile_is_wanted_up_to_its_nearest_corner(void **state) {
     const terrane_tile tile = {0, -1, -1};
     const terrane_position on_radius =
         terrane_position_from_units((terrane_vector){180 * METRE, WORLD_EDGE, 240 * METRE});
-    assert_int_equal(terrane_tile_distance_units(tile, on_radius), 300 * METRE);
-    assert_true(terrane_tile_wanted(tile, on_radius, 300, false));
-    assert_false(terrane_tile_wanted(tile, place_at(180 * METRE + 1, 240 * METRE), 300, false));
-    assert_true(terrane_tile_wanted(tile, place_at(316 * METRE, -5), 300, true));
-    assert_false(terrane_tile_wanted(tile, place_at(316 * METRE + 1, -5), 300, true));
-    assert_false(terrane_tile_wanted(tile, place_at(WORLD_EDGE, WORLD_EDGE), 8000, true));
+    assert_int_equal(tile_distance_units(tile, on_radius), 300 * METRE);
+    assert_true(tile_wanted(tile, on_radius, 300, false));
+    assert_false(tile_wanted(tile, place_at(180 * METRE + 1, 240 * METRE), 300, false));
+    assert_true(tile_wanted(tile, place_at(316 * METRE, -5), 300, true));
+    assert_false(tile_wanted(tile, place_at(316 * METRE + 1, -5), 300, true));
+    assert_false(tile_wanted(tile, place_at(WORLD_EDGE, WORLD_EDGE), 8000, true));
 }
 
 static void pacing_across_a_radius_loads_a_tile_once(void **state) {
     (void)state;
     const int32_t radii_m[TERRANE_LEVELS] = {300, 1500, 8000};
     for (int32_t level = 0; level < TERRANE_LEVELS; level++) {
-        const int64_t pace = terrane_tile_margin_m(level) * METRE;
+        const int64_t pace = tile_margin_m(level) * METRE;
         bool held = false;
         int changes = 0;
         for (int turn = 0; turn < 100; turn++) {
             const terrane_position viewer = place_at(-radii_m[level] * METRE + (turn % 2 == 0 ? -pace : pace), 0);
-            const bool wanted = terrane_tile_wanted((terrane_tile){level, 0, 0}, viewer, radii_m[level], held);
+            const bool wanted = tile_wanted((terrane_tile){level, 0, 0}, viewer, radii_m[level], held);
             changes += wanted != held;
             held = wanted;
         }
@@ -80,14 +82,14 @@ static void the_range_is_the_smallest_square_around_the_wanted_tiles(void **stat
         const int32_t radius_m = (int32_t)testing_between(&random, 0, 128) * 64;
         const terrane_tile own = terrane_tile_at(level, viewer);
         terrane_tile first, last;
-        terrane_tile_range(level, viewer, radius_m, &first, &last);
+        tile_range(level, viewer, radius_m, &first, &last);
         for (int32_t beyond = 0; beyond <= 1; beyond++) {
             const terrane_tile ends[] = {{level, first.x - beyond, own.z},
                                          {level, last.x + beyond, own.z},
                                          {level, own.x, first.z - beyond},
                                          {level, own.x, last.z + beyond}};
             for (int end = 0; end < 4; end++) {
-                assert_int_equal(terrane_tile_wanted(ends[end], viewer, radius_m, false), beyond == 0);
+                assert_int_equal(tile_wanted(ends[end], viewer, radius_m, false), beyond == 0);
             }
         }
     }
@@ -96,7 +98,7 @@ static void the_range_is_the_smallest_square_around_the_wanted_tiles(void **stat
 static void the_range_stops_at_the_edge_of_the_world(void **state) {
     (void)state;
     terrane_tile first, last;
-    terrane_tile_range(0, place_at(WORLD_EDGE, -WORLD_EDGE), 300, &first, &last);
+    tile_range(0, place_at(WORLD_EDGE, -WORLD_EDGE), 300, &first, &last);
     assert_tile(first, 0, 7812497, -7812500);
     assert_tile(last, 0, 7812500, -7812498);
 }
@@ -104,13 +106,13 @@ static void the_range_stops_at_the_edge_of_the_world(void **state) {
 static void a_quad_splits_from_north_east_to_south_west(void **state) {
     (void)state;
     const int32_t corners[4] = {0, 128, 256, 1024}; /* 0, 1, 2 and 8 m. */
-    assert_int_equal(terrane_quad_height(corners, 0, 0), 0);
-    assert_int_equal(terrane_quad_height(corners, 2 * METRE, 0), METRE);
-    assert_int_equal(terrane_quad_height(corners, 0, 2 * METRE), 2 * METRE);
-    assert_int_equal(terrane_quad_height(corners, METRE, METRE), 3 * METRE / 2); /* The other split would give 4 m. */
-    assert_int_equal(terrane_quad_height(corners, 3 * METRE / 2, 3 * METRE / 2), 19 * METRE / 4);
-    assert_int_equal(terrane_quad_height((int32_t[4]){0, -1, 0, 0}, 1, 0), -1);
-    assert_int_equal(terrane_quad_height((int32_t[4]){INT32_MAX, INT32_MIN, 0, 0}, METRE, 0), -256);
+    assert_int_equal(quad_height(corners, 0, 0), 0);
+    assert_int_equal(quad_height(corners, 2 * METRE, 0), METRE);
+    assert_int_equal(quad_height(corners, 0, 2 * METRE), 2 * METRE);
+    assert_int_equal(quad_height(corners, METRE, METRE), 3 * METRE / 2); /* The other split would give 4 m. */
+    assert_int_equal(quad_height(corners, 3 * METRE / 2, 3 * METRE / 2), 19 * METRE / 4);
+    assert_int_equal(quad_height((int32_t[4]){0, -1, 0, 0}, 1, 0), -1);
+    assert_int_equal(quad_height((int32_t[4]){INT32_MAX, INT32_MIN, 0, 0}, METRE, 0), -256);
 }
 
 static int32_t slope(const void *context, int64_t x_m, int64_t z_m) {

@@ -1,5 +1,6 @@
 #include <float.h>
 
+#include "private/rate.h"
 #include "support/memory.h"
 #include "terrane/value.h"
 #include "testing.h"
@@ -44,7 +45,7 @@ static terrane_rate integer_rate(int64_t step, int64_t min, int64_t max, int64_t
 }
 
 static int64_t integer_after(terrane_rate rate, int64_t start, int64_t since_us, int64_t now_us) {
-    return terrane_rate_apply(&rate, terrane_integer(start), since_us, now_us).as.integer;
+    return rate_apply(&rate, terrane_integer(start), since_us, now_us).as.integer;
 }
 
 static void an_integer_moves_at_the_end_of_each_period(void **state) {
@@ -67,9 +68,9 @@ static void a_start_beyond_a_limit_does_not_jump(void **state) {
 static void a_number_moves_smoothly_to_its_limit(void **state) {
     (void)state;
     const terrane_rate growth = {terrane_number(1), terrane_number(0), terrane_number(1), 3600000000};
-    assert_true(terrane_rate_apply(&growth, terrane_number(0), 0, 900000000).as.number == 0.25);
-    assert_true(terrane_rate_apply(&growth, terrane_number(0), 0, 3600000000).as.number == 1);
-    assert_true(terrane_rate_apply(&growth, terrane_number(0.5), 0, 3600000000).as.number == 1);
+    assert_true(rate_apply(&growth, terrane_number(0), 0, 900000000).as.number == 0.25);
+    assert_true(rate_apply(&growth, terrane_number(0), 0, 3600000000).as.number == 1);
+    assert_true(rate_apply(&growth, terrane_number(0.5), 0, 3600000000).as.number == 1);
 }
 
 static void the_largest_rates_saturate(void **state) {
@@ -79,7 +80,7 @@ static void the_largest_rates_saturate(void **state) {
     assert_int_equal(integer_after(integer_rate(INT64_MIN, INT64_MIN, 0, 1), INT64_MIN, INT64_MIN, INT64_MAX),
                      INT64_MIN);
     const terrane_rate fall = {terrane_number(-DBL_MAX), terrane_number(-3), terrane_number(3), 1};
-    assert_true(terrane_rate_apply(&fall, terrane_number(0), 0, INT64_MAX).as.number == -3);
+    assert_true(rate_apply(&fall, terrane_number(0), 0, INT64_MAX).as.number == -3);
 }
 
 static void one_leap_equals_many_steps(void **state) {

@@ -1,9 +1,10 @@
 #include "yard.h"
 
+#include "private/tile.h"
 #include "support/memory.h"
 
 static int index_of(const yard *y, terrane_column column) {
-    assert_true(terrane_bounds_touch(y->scene.bounds, (terrane_tile){0, column.x, column.z}));
+    assert_true(bounds_touch(y->scene.bounds, (terrane_tile){0, column.x, column.z}));
     const int64_t x = column.x - y->origin.x / TERRANE_CELL_UNITS + YARD_SIDE / 2;
     const int64_t z = column.z - y->origin.z / TERRANE_CELL_UNITS + YARD_SIDE / 2;
     return x >= 0 && x < YARD_SIDE && z >= 0 && z < YARD_SIDE ? (int)(z * YARD_SIDE + x) : -1;

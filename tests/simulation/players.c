@@ -139,7 +139,7 @@ void players_take_replies(run *r) {
         }
         check_secrets(place);
         const terrane_client *client = place->who->client;
-        if (terrane_client_get_state(client) == TERRANE_CLOSED) {
+        if (terrane_client_state(client) == TERRANE_CLOSED) {
             const terrane_reason reason = terrane_client_reason(client);
             run_trace(r, "login %u is closed: %s", place->login, terrane_client_reason_text(client));
             if (reason == TERRANE_REASON_MALFORMED || reason == TERRANE_REASON_BAD_SERVER ||

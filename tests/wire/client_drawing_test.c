@@ -199,11 +199,18 @@ static void no_shape_or_body_that_a_server_can_send_harms_the_client(void **stat
         wire_encode_welcome(&s->out, &welcome);
         stage_deliver(s);
         wire_self self = {standing(FIRST_TICK),
-                          {small_or_extreme(&random, fast), small_or_extreme(&random, fast),
-                           small_or_extreme(&random, fast), small_or_extreme(&random, fast),
-                           small_or_extreme(&random, tall / 2), small_or_extreme(&random, tall),
-                           small_or_extreme(&random, tall), small_or_extreme(&random, tall),
-                           small_or_extreme(&random, INT32_MAX), false, false}};
+                          {small_or_extreme(&random, fast),
+                           small_or_extreme(&random, fast),
+                           small_or_extreme(&random, fast),
+                           small_or_extreme(&random, fast),
+                           small_or_extreme(&random, tall / 2),
+                           small_or_extreme(&random, tall),
+                           small_or_extreme(&random, tall),
+                           small_or_extreme(&random, tall),
+                           small_or_extreme(&random, INT32_MAX),
+                           false,
+                           false,
+                           {0}}};
         self.state.body.velocity.x = small_or_extreme(&random, fast);
         wire_encode_self(&s->out, &self);
         stage_deliver(s);

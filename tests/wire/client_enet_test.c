@@ -41,14 +41,14 @@ static void serve(loopback *pair) {
     }
 }
 
-static void run_until(loopback *pair, terrane_client_state state) {
+static void run_until(loopback *pair, terrane_state state) {
     const int64_t end_us = terrane_now_us() + PATIENCE_US;
-    while (terrane_client_get_state(pair->client) != state && terrane_now_us() < end_us) {
+    while (terrane_client_state(pair->client) != state && terrane_now_us() < end_us) {
         serve(pair);
         terrane_client_wait(pair->client, 1);
         terrane_client_update(pair->client, terrane_now_us());
     }
-    assert_int_equal(terrane_client_get_state(pair->client), state);
+    assert_int_equal(terrane_client_state(pair->client), state);
 }
 
 static int log_in(void **state) {
@@ -129,6 +129,25 @@ static void a_bad_address_or_account_is_refused_at_creation(void **state) {
     assert_null(client);
 }
 
+static void never_called(void) {
+    fail();
+}
+
+static void a_definition_from_a_later_version_is_refused(void **state) {
+    (void)state;
+    terrane_client *client = NULL;
+    terrane_client_def plain = terrane_client_def_default();
+    plain.address = "127.0.0.1:1";
+    plain.account = "ada";
+    terrane_client_def with_option = plain, with_callback = plain;
+    with_option.reserved[COUNT_OF(plain.reserved) - 1] = 1;
+    with_callback.callbacks.reserved[0] = never_called;
+    assert_int_equal(terrane_client_create(&with_option, &client), TERRANE_ERR_INVALID);
+    assert_int_equal(terrane_client_create(&with_callback, &client), TERRANE_ERR_INVALID);
+    assert_int_equal(terrane_client_create(&plain, &client), TERRANE_OK);
+    terrane_client_destroy(client);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, log_in, log_out)
 
 int main(void) {
@@ -137,6 +156,7 @@ int main(void) {
         TEST(the_disconnect_data_decides_whether_a_client_comes_back),
         TEST(a_step_of_enets_clock_is_undone),
         cmocka_unit_test(a_bad_address_or_account_is_refused_at_creation),
+        cmocka_unit_test(a_definition_from_a_later_version_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -89,12 +89,12 @@ static void a_reconnect_starts_the_mirror_and_the_inputs_afresh(void **state) {
     assert_int_equal(terrane_client_tick(s->client), 100);
     terrane_client_move(s->client, (terrane_input){0});
     assert_int_equal(stage_last_sent(s, WIRE_MOVE)->as.move.first, 1);
-    assert_int_equal(terrane_client_get_stats(s->client).reconnects, 1);
+    assert_int_equal(terrane_client_stats(s->client).reconnects, 1);
 }
 
 static void reconnecting_slows_down_and_gives_up_after_a_minute(void **state) {
     stage *s = *state;
-    while (terrane_client_get_state(s->client) != TERRANE_CLOSED && s->now_us < 100000000) {
+    while (terrane_client_state(s->client) != TERRANE_CLOSED && s->now_us < 100000000) {
         if (s->on_the_line) {
             stage_hang_up(s, 0);
         } else {
@@ -179,6 +179,7 @@ static void an_action_that_would_cost_the_connection_is_never_sent(void **state)
         {.name = "\xff"},
         {.name = text + sizeof text - 34},
         {.name = "a", .target = UINT64_MAX},
+        {.name = "a", .reserved[3] = 1},
         {.name = "a", .arguments = {TERRANE_NUMBER, .as.number = NAN}},
         {.name = "a", .has_pose = true, .position.offset.x = -1},
     };

@@ -27,7 +27,7 @@ static void assert_player(const stage *s, double confirmed_x_m, double predicted
 }
 
 static uint64_t corrections(const stage *s) {
-    return terrane_client_get_stats(s->client).corrections;
+    return terrane_client_stats(s->client).corrections;
 }
 
 static void inputs_show_at_once_and_are_repeated_until_confirmed(void **state) {

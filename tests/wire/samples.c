@@ -130,7 +130,7 @@ bool sample_server_message(size_t index, buffer *out) {
         wire_encode_clock(out, &(wire_clock){100, 9000000, 50000});
         break;
     case WIRE_SELF:
-        wire_encode_self(out, &(wire_self){own, {SPEED_UNITS, 2, 3, 4, 5, 6, 7, 8, 9, false, true}});
+        wire_encode_self(out, &(wire_self){own, {SPEED_UNITS, 2, 3, 4, 5, 6, 7, 8, 9, false, true, {0}}});
         break;
     case WIRE_REPLY:
         wire_encode_reply(out, &(wire_reply){1, true, terrane_map(pair, 1)});

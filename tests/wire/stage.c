@@ -16,7 +16,7 @@ __attribute__((format(printf, 2, 3))) static void record(stage *s, const char *f
     buffer_append(&s->calls, words, strlen(words));
 }
 
-static void on_state(void *s, terrane_client_state state) {
+static void on_state(void *s, terrane_state state) {
     record(s, "%s", (const char *[]){"connecting", "playing", "reconnecting", "closed"}[state]);
 }
 
@@ -112,9 +112,9 @@ static bool link_receive(void *context, link_event *event_out) {
 stage *stage_create(terrane_client_def def) {
     stage *s = memory_zeroed(1, sizeof *s);
     def.account = def.token == NULL ? "ada" : NULL;
-    def.callbacks = (terrane_client_callbacks){s,          on_state,      on_added,        on_changed,
-                                               on_removed, on_tile_added, on_tile_changed, on_tile_removed,
-                                               on_reply,   on_event,      on_teleported,   on_rebased};
+    def.callbacks = (terrane_client_callbacks){
+        s,        on_state, on_added,      on_changed, on_removed, on_tile_added, on_tile_changed, on_tile_removed,
+        on_reply, on_event, on_teleported, on_rebased, {0}};
     const client_link network = {s, link_connect, link_send, link_receive, link_disconnect, NULL, NULL, NULL};
     assert_int_equal(client_create_on_link(&def, network, 1234, &s->client), TERRANE_OK);
     stage_pass(s, 0);

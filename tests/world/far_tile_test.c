@@ -1,5 +1,6 @@
 /* Far tiles follow the diffs, within their budget. */
 #include "far_tile.h"
+#include "private/far.h"
 #include "scene.h"
 
 /* Flat land with 64 oaks in each column, so 16 in each square of the cover and 1,024 in a level-1 tile. */
@@ -163,7 +164,7 @@ static void what_stands_on_changed_ground_keeps_the_height_that_it_has_nearby(vo
 static size_t count_shared(terrane_far_list a, terrane_far_list b) {
     size_t shared = 0;
     for (size_t i = 0, j = 0; i < a.count && j < b.count;) {
-        const int order = terrane_far_object_compare(&a.items[i], &b.items[j]);
+        const int order = far_object_compare(&a.items[i], &b.items[j]);
         shared += order == 0;
         i += order <= 0;
         j += order >= 0;

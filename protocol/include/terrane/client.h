@@ -1,14 +1,15 @@
 /* The client library: connects, mirrors what the player can see, predicts its movement, and sends its actions.
- * It has no thread and no global state. Everything happens inside terrane_client_update. */
+ * It has no thread and no global state. Everything happens inside terrane_client_update.
+ * In all its headers, a field named `reserved` is room for later versions: leave it zero. */
 #ifndef TERRANE_CLIENT_H
 #define TERRANE_CLIENT_H
+
+#include "terrane/mesh.h"
+#include "terrane/protocol.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-#include "terrane/mesh.h"
-#include "terrane/protocol.h"
 
 typedef struct terrane_client terrane_client; /* Opaque. For one thread at a time. */
 
@@ -17,7 +18,7 @@ typedef enum {
     TERRANE_PLAYING,      /* Logged in. The view fills in from here on. */
     TERRANE_RECONNECTING, /* The mirror stands still, and is emptied once the server answers. */
     TERRANE_CLOSED,       /* For good. */
-} terrane_client_state;
+} terrane_state;
 
 /* The client's own. Like every pointer that the client returns, it is valid until the next update. */
 typedef struct {
@@ -46,7 +47,7 @@ typedef struct {
  * terrane_client_destroy. What they are given lasts until they return. */
 typedef struct {
     void *context;
-    void (*state_changed)(void *context, terrane_client_state state);
+    void (*state_changed)(void *context, terrane_state state);
     void (*object_added)(void *context, const terrane_object *object);
     void (*object_changed)(void *context, const terrane_object *object); /* Moved, turned, or a prop was set. */
     void (*object_removed)(void *context, const terrane_object *object); /* Destroyed, or out of view. */
@@ -57,6 +58,7 @@ typedef struct {
     void (*event)(void *context, const char *name, terrane_value data);
     void (*teleported)(void *context); /* The server put the player somewhere: do not smooth the camera. */
     void (*rebased)(void *context, terrane_vector shift); /* The origin moved by this: subtract it from local places. */
+    void (*reserved[8])(void);
 } terrane_client_callbacks;
 
 typedef struct {
@@ -70,12 +72,14 @@ typedef struct {
     bool without_terrain;             /* Objects alone: it is sent no ground, and so predicts no step. Default false. */
     size_t cache_bytes;               /* For tiles that then need not be sent again. Default 0: none are kept. */
     terrane_client_callbacks callbacks;
+    uint64_t reserved[16];
 } terrane_client_def;
 
 terrane_client_def terrane_client_def_default(void); /* Start from this, then set what differs. */
 
 /* Resolves the address, which may block. Connecting starts with the first update. INVALID unless exactly one of
- * `token` and `account` is given, and has the form of one. */
+ * `token` and `account` is given, and has the form of one, or if a reserved field is set, as by a program
+ * that asks for more than this version has. */
 terrane_status terrane_client_create(const terrane_client_def *def, terrane_client **client_out);
 void terrane_client_destroy(terrane_client *client); /* Says goodbye to the server. Accepts NULL. */
 
@@ -89,7 +93,7 @@ void terrane_client_update(terrane_client *client, int64_t now_us);
 /* Blocks until a packet arrives or the time is up. For programs with no frame loop. */
 void terrane_client_wait(terrane_client *client, uint32_t timeout_ms);
 
-terrane_client_state terrane_client_get_state(const terrane_client *client);
+terrane_state terrane_client_state(const terrane_client *client);
 terrane_reason terrane_client_reason(const terrane_client *client);   /* Why it is reconnecting or closed. */
 const char *terrane_client_reason_text(const terrane_client *client); /* In the server's words, if it gave any. */
 
@@ -107,6 +111,7 @@ typedef struct {
     terrane_id steered;        /* What its inputs move: itself, the vehicle that it drives, or 0 for a passenger. */
     terrane_body steered_body; /* Predicted. A passenger's own. */
     terrane_move_def move;     /* Of that body. */
+    uint64_t reserved[4];
 } terrane_player;
 
 terrane_player terrane_client_player(const terrane_client *client); /* All zero before the first login. */
@@ -126,6 +131,7 @@ typedef struct {
     terrane_position position; /* Where to put or aim something, if `has_pose`. */
     terrane_rotation rotation;
     bool has_pose;
+    uint64_t reserved[4];
 } terrane_action;
 
 /* Asks the world's rules to do something, at most once whatever the network does. It carries the moment that
@@ -148,7 +154,7 @@ const terrane_object *terrane_client_nearest(const terrane_client *client, const
 /* Its value at the present world time. Nil if `object` is NULL or has no such prop, or this player may not see it. */
 terrane_value terrane_client_prop(const terrane_client *client, const terrane_object *object, const char *name);
 
-terrane_attachment terrane_client_parent(const terrane_object *object);
+terrane_attachment terrane_object_parent(const terrane_object *object);
 
 typedef struct {
     terrane_position position;
@@ -179,6 +185,7 @@ typedef struct {
     /* With the layout, all that its meshes depend on. Each grows when its mesh must be made again. */
     uint64_t terrain_revision; /* For terrane_mesh_terrain and terrane_mesh_water. */
     uint64_t objects_revision; /* For terrane_mesh_objects. */
+    uint64_t reserved[2];
 } terrane_drawn_tile;
 
 /* In no order, and false at the end. Start `cursor` at 0. */
@@ -215,9 +222,10 @@ typedef struct {
     uint64_t snapshots, mover_updates, mover_bytes;
     uint64_t corrections; /* Times that the server's position after an input was not the predicted one. */
     uint64_t rebases, reconnects;
-} terrane_client_stats;
+    uint64_t reserved[16];
+} terrane_stats;
 
-terrane_client_stats terrane_client_get_stats(const terrane_client *client);
+terrane_stats terrane_client_stats(const terrane_client *client);
 
 #ifdef __cplusplus
 }

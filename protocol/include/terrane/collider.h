@@ -5,6 +5,10 @@
 #include "terrane/tile.h"
 #include "terrane/value.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define TERRANE_MAX_SHAPES 64      /* In one list. */
 #define TERRANE_MAX_SHAPE_LISTS 16 /* Of one kind. */
 #define TERRANE_MAX_REACH_M 64     /* From an object's position to any part of it, at its scale. */
@@ -58,8 +62,6 @@ typedef struct {
     int64_t min_x, min_z, max_x, max_z;
 } terrane_bounds;
 
-bool terrane_bounds_touch(terrane_bounds bounds, terrane_tile tile);
-
 /* What bodies and rays move through. Each call gives NULL for a column that is not there. Neither is asked for one
  * that is wholly outside the bounds. */
 typedef struct {
@@ -69,6 +71,7 @@ typedef struct {
     int64_t reach_units; /* No collider reaches further from its position, so columns beyond it are not asked for. */
     int64_t sea_level_units;
     terrane_bounds bounds;
+    uint64_t reserved[4];
 } terrane_scene;
 
 typedef struct {
@@ -96,5 +99,9 @@ typedef struct {
  * the volume's axis meets the ground, so one that stands on a slope does not overlap it. */
 terrane_hit terrane_collider_overlap(const terrane_collider *collider, terrane_volume volume);
 terrane_status terrane_ground_overlap(const terrane_scene *scene, terrane_volume volume, terrane_hit *hit_out);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

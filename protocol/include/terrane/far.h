@@ -4,6 +4,10 @@
 
 #include "terrane/tile.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define TERRANE_FAR_STEPS_PER_M 128    /* Of a shape's vertices. */
 #define TERRANE_MAX_FAR_VERTICES 768   /* Of one shape. */
 #define TERRANE_MAX_FAR_TRIANGLES 256  /* Of one shape. */
@@ -33,12 +37,6 @@ typedef struct {
     int32_t level; /* The highest at which it shows: 1, or 2 for a landmark. */
 } terrane_far_shape;
 
-/* The box around a shape's vertices, in far steps. All zero for an empty shape. */
-void terrane_far_shape_bounds(const terrane_far_shape *shape, terrane_int3 *low_out, terrane_int3 *high_out);
-
-/* The longest side of that box, by which a tile that is over its budget drops the smallest things first. */
-int32_t terrane_far_shape_size(const terrane_far_shape *shape);
-
 /* It has no id. A grounded one stands on the ground as its tile draws it, and its place, yaw and scale are multiples
  * of the TERRANE_GROUNDED steps. Any other keeps them in full, so that the pieces of a building meet. */
 typedef struct {
@@ -49,19 +47,14 @@ typedef struct {
     int32_t height; /* In height steps. 0 if grounded. */
 } terrane_far_object;
 
-/* For the tile of `level` that holds `position`. Rounding never takes it out of the sixteenth that it is in. */
-terrane_far_object terrane_far_object_make(int32_t level, uint16_t kind, terrane_position position, uint16_t yaw,
-                                           uint16_t scale, bool grounded);
 int terrane_far_object_child(terrane_far_object object); /* The bit of the child mask that hides it. */
-int terrane_far_object_compare(const terrane_far_object *a, const terrane_far_object *b);
 
-/* A tile's objects, in the order of terrane_far_object_compare. Two may be equal. All zero is empty. */
+/* A tile's objects, the grounded first, and then by place. Two may be equal. All zero is empty. */
 typedef struct {
     terrane_far_object *items;
     size_t count;
 } terrane_far_list;
 
-void terrane_far_list_sort(terrane_far_list *list);
 void terrane_far_list_free(terrane_far_list *list); /* Leaves it empty. */
 
 typedef enum {
@@ -80,5 +73,9 @@ typedef struct {
 } terrane_cover;
 
 terrane_colour terrane_cover_colour(terrane_cover_type type);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

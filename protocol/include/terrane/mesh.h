@@ -4,6 +4,10 @@
 
 #include "terrane/protocol.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* Says which tiles have arrived whole. */
 typedef struct {
     void *context;
@@ -29,6 +33,7 @@ typedef struct {
     terrane_colour *colours;    /* One for each vertex. */
     uint32_t *indices;          /* Three for each triangle. */
     uint32_t vertex_count, index_count;
+    uint64_t reserved[4];
 } terrane_mesh;
 
 void terrane_mesh_free(terrane_mesh *mesh);
@@ -42,6 +47,7 @@ typedef struct {
     const terrane_ground *grounds[TERRANE_LEVELS]; /* By level. NULL below the tile's own. */
     const terrane_cover *cover;                    /* Of the level-2 tile. */
     int64_t sea_level_units;
+    uint64_t reserved[4];
 } terrane_lineage;
 
 /* The same triangles, to be drawn. Tiles of any levels that share a vertex give it the same normal and colour. */
@@ -69,5 +75,9 @@ typedef struct {
 /* How much of the sky is seen there, from 0 to TERRANE_OPEN_SKY, blended from the four probes around. NOT_READY while a
  * tile that they look at is missing, so an answer never depends on which tiles have arrived. */
 terrane_status terrane_sky_visibility(const terrane_skyline *skyline, terrane_position position, uint8_t *sky_out);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -6,10 +6,13 @@
 
 #include "terrane/collider.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define TERRANE_TICK_HZ 20
 #define TERRANE_TICK_US (INT64_C(1000000) / TERRANE_TICK_HZ)
-#define TERRANE_MAX_SPEED_M_PER_S 2000 /* Of a ghost. Under one cell a tick, so a step stays in the 3 x 3 around it.   \
-                                        */
+#define TERRANE_MAX_SPEED_M_PER_S 2000     /* Of a ghost: under one cell a tick. */
 #define TERRANE_MAX_BODY_SPEED_M_PER_S 200 /* Of any other body, along each axis, with falling and impulses. */
 #define TERRANE_MAX_BODY_RADIUS_M 8
 #define TERRANE_MAX_BODY_HEIGHT_M 16
@@ -43,6 +46,7 @@ typedef struct {
     int32_t slope_units; /* The steepest slope that it walks up, as the rise over one metre. */
     bool flying;
     bool ghost; /* Follows the ground and ignores obstacles, slopes and water. */
+    int32_t reserved[6];
 } terrane_move_def;
 
 /* A person: 5 m/s, 2.5 m/s in water, 0.4 m by 1.8 m, steps of 0.5 m, slopes of 50 degrees, and a jump of about 1 m. */
@@ -55,5 +59,9 @@ void terrane_body_push(terrane_body *body, terrane_vector impulse_units);
  * under the ground, outside a cut-out, is put on top. NOT_READY if the step needs a column that the scene lacks. */
 terrane_status terrane_move(terrane_body *body, const terrane_move_def *def, terrane_input input,
                             const terrane_scene *scene);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -7,6 +7,10 @@
 
 #include "terrane/status.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define TERRANE_UNITS_PER_M INT64_C(65536)
 #define TERRANE_CELL_M 128
 #define TERRANE_CELL_UNITS (TERRANE_CELL_M * TERRANE_UNITS_PER_M)
@@ -64,5 +68,9 @@ int64_t terrane_vector_length(terrane_vector vector); /* In units, rounded down.
 uint16_t terrane_angle_from_degrees(double degrees); /* Any finite value; wraps. */
 double terrane_angle_degrees(uint16_t angle);        /* In [0, 360). */
 uint16_t terrane_yaw_toward(int64_t x, int64_t z);   /* Integer arithmetic. 0 for no direction. */
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

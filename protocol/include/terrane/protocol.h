@@ -6,6 +6,10 @@
 #include "terrane/move.h"
 #include "terrane/value.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define TERRANE_PROTOCOL_VERSION 1
 #define TERRANE_MAX_ACCOUNT_BYTES 64
 #define TERRANE_MAX_NAME_BYTES 32       /* Of a kind, prop, action or event. */
@@ -43,6 +47,7 @@ typedef struct {
     bool restricted;         /* Only some players see it. For the others it is nil. */
     terrane_value initial;
     terrane_rate rate;
+    uint64_t reserved[2];
 } terrane_prop;
 
 typedef struct {
@@ -54,6 +59,7 @@ typedef struct {
     const terrane_prop *collider_prop; /* Selects among the lists. One of `props`, or NULL. */
     bool blocks;                       /* Its objects are in the way of bodies, unless they have a parent. */
     terrane_far_shape far_shape;
+    uint64_t reserved[4];
 } terrane_kind;
 
 /* How an object hangs on another, in that one's frame. */
@@ -74,5 +80,9 @@ typedef struct {
     const terrane_kind *kinds;
     uint32_t kind_count;
 } terrane_world;
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -1,6 +1,10 @@
 #ifndef TERRANE_STATUS_H
 #define TERRANE_STATUS_H
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* Every call that can fail returns this. On failure it changes nothing, its outputs included.
  * Running out of memory is not among the failures: the library aborts. */
 typedef enum {
@@ -13,5 +17,9 @@ typedef enum {
 } terrane_status;
 
 const char *terrane_status_text(terrane_status status); /* Static text, never NULL. */
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

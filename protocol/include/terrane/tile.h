@@ -1,4 +1,4 @@
-/* The three levels of detail: which tiles a viewer wants, and the ground that a tile carries. */
+/* The three levels of detail: their tiles, and the ground that a tile carries. */
 #ifndef TERRANE_TILE_H
 #define TERRANE_TILE_H
 
@@ -7,6 +7,10 @@
 #include <stdint.h>
 
 #include "terrane/position.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
 
 #define TERRANE_LEVELS 3
 #define TERRANE_CHILDREN_PER_SIDE 4 /* A tile covers 4 x 4 of the level below. */
@@ -22,23 +26,12 @@ typedef struct {
 int32_t terrane_tile_size_m(int32_t level);    /* 128, 512, 2,048. */
 int32_t terrane_tile_spacing_m(int32_t level); /* 2, 16, 64. */
 int32_t terrane_tile_quads(int32_t level);     /* Along one side: 64, 32, 32. */
-int32_t terrane_tile_margin_m(int32_t level);  /* How far past the radius a tile is kept: 16, 32, 128. */
 
 terrane_tile terrane_tile_at(int32_t level, terrane_position position);
 terrane_tile terrane_tile_parent(terrane_tile tile);           /* For levels 0 and 1. */
 terrane_tile terrane_tile_child(terrane_tile tile, int index); /* index is 4 * row + column, rows along z. */
 int terrane_tile_child_index(terrane_tile tile);               /* Its bit in its parent's child mask. */
 uint64_t terrane_tile_key(terrane_tile tile);                  /* Unique and never 0, for hash maps. */
-
-/* Horizontally, to the tile's nearest point. */
-int64_t terrane_tile_distance_units(terrane_tile tile, terrane_position viewer);
-
-/* A tile is wanted inside the radius and, once `held`, until the margin beyond it. */
-bool terrane_tile_wanted(terrane_tile tile, terrane_position viewer, int32_t radius_m, bool held);
-
-/* The inclusive square of tiles that holds every tile of `level` within `radius_m`, cut at the world's edge. */
-void terrane_tile_range(int32_t level, terrane_position viewer, int32_t radius_m, terrane_tile *first_out,
-                        terrane_tile *last_out);
 
 /* A tile's samples of the one height lattice, in height steps, with one more row and column on each side for normals:
  * (quads + 3)^2 of them, row by row along z. */
@@ -56,8 +49,8 @@ int32_t terrane_ground_sample(const terrane_ground *ground, int32_t column, int3
 /* The height in units, rounded down, under a position in a level-0 tile, on the triangles of the plain lattice. */
 int64_t terrane_ground_height(const terrane_ground *ground, terrane_position position);
 
-/* The same inside one quad, from its corners in height steps (-x-z, +x-z, -x+z, +x+z) and offsets in units. Quads
- * split from +x-z to -x+z. */
-int64_t terrane_quad_height(const int32_t corners[4], int32_t x_units, int32_t z_units);
+#ifdef __cplusplus
+}
+#endif
 
 #endif

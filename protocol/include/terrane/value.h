@@ -5,6 +5,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define TERRANE_VALUE_MAX_DEPTH 8 /* Lists and maps inside each other. */
 
 /* Names one object for ever. It has 63 bits, and 0 is no object. In a value it is an integer. */
@@ -54,7 +58,8 @@ typedef struct {
     int64_t period_us; /* 0: the prop has no rate. */
 } terrane_rate;
 
-/* What `start`, set at `since_us`, has become at `now_us`. Saturates; an earlier `now_us` gives `start`. */
-terrane_value terrane_rate_apply(const terrane_rate *rate, terrane_value start, int64_t since_us, int64_t now_us);
+#ifdef __cplusplus
+}
+#endif
 
 #endif
