@@ -1,0 +1,156 @@
+"""Logging in, and staying logged in through lost connections."""
+
+import secrets
+import time
+from collections.abc import Callable
+
+from . import wire
+from .cipher import NONCE_BYTES, Credential, Stream
+from .errors import Closed, Reason
+from .link import Connected, Disconnected, Link, split_address
+from .wire import Message, Type
+
+_PASSING = {Reason.LOST, Reason.UNREACHABLE, Reason.FULL, Reason.STOPPING, Reason.SLOW, Reason.TAMPERED}
+_FIRST_PAUSE_S, _LONGEST_PAUSE_S = 0.125, 4.0
+_MAX_REDIRECTS = 16  # In a row, in case they lead in a circle.
+
+
+class _Redirect(Exception):
+    pass
+
+
+class Connection:
+    """Hands `deliver` each connection's welcome, and the messages that follow it."""
+
+    def __init__(self, address: str, login: str | Credential, wishes: dict[str, object], timeout_s: float,
+                 reconnect_s: float, deliver: Callable[[Message], None]) -> None:
+        split_address(address)
+        self.address = self._first_address = address
+        self.closed: Closed | None = None
+        self.welcomed = False
+        self.may_have_missed_a_welcome = False
+        self._login = login
+        self._wishes = {"instance": secrets.randbits(32), **wishes}
+        self._timeout_s, self._reconnect_s = timeout_s, reconnect_s
+        self._deliver = deliver
+        self._link: Link | None = None
+        self._hello = b""
+        self._streams: tuple[Stream, Stream] | None = None  # Ours and the server's.
+        self._has_played = self._is_asking = False
+        self._redirects = 0
+        self._heard_at = self._dial_at = self._give_up_at = 0.0
+        self._pause_s = _FIRST_PAUSE_S
+
+    def send(self, channel: int, message: bytes) -> None:
+        assert self._link
+        self._link.send(channel, self._streams[0].seal(channel, message) if self._streams else message)
+
+    def update(self, wait_s: float) -> None:
+        try:
+            if self._link:
+                self._link.wait(wait_s)
+                self._receive(self._link)
+            elif time.monotonic() >= self._dial_at:
+                self._link, self._heard_at = Link(*split_address(self.address)), time.monotonic()
+            else:
+                time.sleep(wait_s)
+        except _Redirect as redirect:
+            self._follow(str(redirect))
+        except Closed as ending:
+            self._lose(ending)
+        except OSError as error:
+            self._lose(Closed(Reason.UNREACHABLE, f"cannot reach {self.address}: {error}"))
+        except wire.MALFORMED as error:
+            self._lose(Closed(Reason.BAD_SERVER, f"{self.address} broke the protocol: {error!r}"))
+
+    def close(self, ending: Closed) -> None:
+        self._hang_up()
+        self.closed = self.closed or ending
+
+    def _hang_up(self) -> None:
+        if self._link:
+            self._link.close()
+        if self.welcomed:
+            self._give_up_at, self._pause_s = time.monotonic() + self._reconnect_s, _FIRST_PAUSE_S
+        self.may_have_missed_a_welcome |= self._is_asking
+        self._link, self._streams, self.welcomed, self._is_asking = None, None, False, False
+
+    def _follow(self, address: str) -> None:
+        self._hang_up()
+        self.address, self._redirects = address, self._redirects + 1
+        if self._redirects > _MAX_REDIRECTS:
+            self._lose(Closed(Reason.UNREACHABLE, f"redirected more than {_MAX_REDIRECTS} times in a row"))
+
+    def _lose(self, ending: Closed) -> None:
+        self._hang_up()
+        now = time.monotonic()
+        self.address, self._redirects = self._first_address, 0
+        self._dial_at, self._pause_s = now + self._pause_s, min(2 * self._pause_s, _LONGEST_PAUSE_S)
+        if ending.reason not in _PASSING or not self._has_played or self._dial_at > self._give_up_at:
+            self.close(ending)
+
+    def _receive(self, link: Link) -> None:
+        for event in link.events():
+            self._heard_at = time.monotonic()
+            if isinstance(event, Connected):
+                self._greet()
+            elif isinstance(event, Disconnected):
+                raise self._ending(event.code)
+            else:
+                self._open(event.channel, event.data)
+        if time.monotonic() - self._heard_at > self._timeout_s:
+            raise self._ending(0)
+
+    def _ending(self, code: int) -> Closed:
+        if code:
+            return Closed(Reason.of_code(code), f"{self.address} ended the connection with code {code}")
+        return Closed(Reason.LOST if self.welcomed else Reason.UNREACHABLE, f"no answer from {self.address}")
+
+    def _greet(self) -> None:
+        if isinstance(self._login, Credential):
+            who: dict[str, object] = {"voucher": self._login.voucher, "nonce": secrets.token_bytes(NONCE_BYTES)}
+        else:
+            who = {"account": self._login}
+        self._hello = wire.pack(Type.HELLO, wire.VERSION, who | self._wishes)
+        self._is_asking = isinstance(self._login, str)
+        self.send(wire.RELIABLE, self._hello)
+
+    def _open(self, channel: int, packet: bytes) -> None:
+        if channel != wire.RELIABLE and not self.welcomed:
+            return
+        if isinstance(self._login, Credential) and not self._streams:
+            self._answer(self._login, next(wire.unpack(packet), [None]))
+        elif (opened := self._streams[1].open(channel, packet) if self._streams else packet) is not None:
+            for message in wire.unpack(opened):
+                self._handle(message)
+        elif channel != wire.UNRELIABLE:
+            raise Closed(Reason.TAMPERED, f"a packet from {self.address} did not open")
+
+    def _answer(self, credential: Credential, message: Message) -> None:
+        if message[0] in (Type.REFUSE, Type.REDIRECT):
+            self._handle(message)
+        if message[0] != Type.CHALLENGE or len(message[1]) != NONCE_BYTES:
+            raise ValueError("a token must be answered by a challenge")
+        keying = (credential.secret, message[1], self._hello)
+        self._streams = Stream("client", *keying), Stream("server", *keying)
+        self._is_asking = True
+        self.send(wire.RELIABLE, wire.pack(Type.PROOF))
+
+    def _handle(self, message: Message) -> None:
+        match message:
+            case [Type.REFUSE, int(code), str(text), *_]:
+                self._is_asking &= code != Reason.FULL
+                raise Closed(Reason.of_code(code), text)
+            case [Type.REDIRECT, str(address), *_]:
+                split_address(address)
+                self._is_asking = False
+                raise _Redirect(address)
+            case [Type.TICKET, bytes(secret), bytes(voucher), *_] if self._streams:
+                self._login = Credential(secret, voucher)
+            case [Type.WELCOME, *_]:
+                self._deliver(message)
+                self.welcomed = self._has_played = True
+                self.may_have_missed_a_welcome = self._is_asking = False
+                self._redirects = 0
+            case _ if self.welcomed:
+                self._deliver(message)

@@ -1,0 +1,63 @@
+"""A terrane-server on loopback and a scratch folder, for one test."""
+
+import json
+import os
+import re
+import subprocess
+import tempfile
+import time
+import unittest
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("TERRANE_BUILD", ROOT / "build/release"))
+PATIENCE_S = 120
+
+
+def run(*words: object, **options: Any) -> str:
+    done = subprocess.run([str(word) for word in words], capture_output=True, text=True, timeout=PATIENCE_S, **options)
+    if done.returncode != 0:
+        raise AssertionError(f"exit status {done.returncode} from {words}\n{done.stdout}{done.stderr}")
+    return str(done.stdout)
+
+
+def documented_code(page: str, language: str) -> str:
+    """A page's first block of code in that language."""
+    return str(re.findall(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)[0])
+
+
+class Server:
+    def __init__(self, test: unittest.TestCase, *flags: str, tokens: bool = False) -> None:
+        folder = tempfile.TemporaryDirectory()
+        test.addCleanup(folder.cleanup)
+        self._data = Path(folder.name, "data")
+        self._key_flags = ["--token-key-file", f"{folder.name}/key"] if tokens else []
+        self._flags = [*flags, *self._key_flags]
+        Path(folder.name, "key").write_text(os.urandom(32).hex())
+        self.address = "127.0.0.1:0"
+        test.addCleanup(self.kill)
+        self.start()
+
+    def start(self) -> None:
+        self.process = subprocess.Popen(
+            [BUILD / "bin/terrane-server", "--data", self._data, "--listen", self.address, *self._flags])
+        deadline = time.monotonic() + PATIENCE_S
+        while True:
+            try:
+                self.address = self.admin("status")["listen"]
+                return
+            except AssertionError:
+                if self.process.poll() is not None or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.05)
+
+    def kill(self) -> None:
+        self.process.kill()
+        self.process.wait()
+
+    def admin(self, *words: object) -> Any:
+        return json.loads(run(BUILD / "bin/terrane-admin", "--json", "--admin", self._data / "admin.sock", *words))
+
+    def token(self, account: str) -> str:
+        return run(BUILD / "bin/terrane-server", "token", account, *self._key_flags)
