@@ -165,7 +165,8 @@ static void key_was_read(disk_read *read) {
         submit(call);
     } else {
         call->is_taken = call->record.fingerprint != call->fingerprint;
-        finish(call, call->is_taken ? "this key was already used for a call with another name or other arguments" : NULL);
+        finish(call,
+               call->is_taken ? "this key was already used for a call with another name or other arguments" : NULL);
     }
 }
 
@@ -200,7 +201,8 @@ void calls_start(world *w, const call_def *def) {
     problem why;
     const bool is_valid = check_call(def, &why);
     if (!is_valid || !check_room(w, &why)) {
-        def->done(def->context, &(call_outcome){.status = is_valid ? CALL_FAILED : CALL_INVALID, .result = terrane_text(why.text)});
+        def->done(def->context,
+                  &(call_outcome){.status = is_valid ? CALL_FAILED : CALL_INVALID, .result = terrane_text(why.text)});
         return;
     }
     pending_call *call = memory_zeroed(1, sizeof *call);

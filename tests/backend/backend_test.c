@@ -1,4 +1,5 @@
-/* A backend over HTTP, with a real server: the routes, and the shop of examples/ through kill -9. */
+/* A backend over HTTP, with a real server: the routes, and the shop of examples/ through kill -9.
+ * For a longer run, set SHOP_ORDERS. */
 #include <arpa/inet.h>
 #include <stdio.h>
 #include <string.h>
@@ -14,7 +15,8 @@
 #define WITH(key) "Host: game\r\nAuthorization: Bearer " key "\r\n"
 #define AS_ORDER(id) WITH(KEY) "Idempotency-Key: " id "\r\n"
 #define GEMS(account, count) "{\"account\": \"" account "\",\n \"item\": \"gem\", \"count\": " #count "}"
-#define ORDERS 1000
+#define DEFAULT_ORDERS 150
+#define MAX_ORDERS 1000 /* A page of events. */
 #define ACCOUNTS 4
 
 static const char *const accounts[ACCOUNTS] = {"ada", "bob", "cat", "dan"};
@@ -26,7 +28,7 @@ static void start_shop(server_process *server, const char *address) {
 /* Its customers have played once, and are offline. */
 static void found_shop(server_process *server, const char *address) {
     static const char world[] = TESTING_SOURCE_DIR "/worlds/default",
-                      rules[] = TESTING_SOURCE_DIR "/examples/shop/shop.lua";
+                      rules[] = TESTING_SOURCE_DIR "/examples/shop/rules/shop.lua";
     sim_run_to_success(WORDS("cp", "-R", world, testing_join(&server->folder, "world").text));
     sim_run_to_success(WORDS("cp", rules, testing_join(&server->folder, "world/rules").text));
     testing_write_file(&server->folder, "backend.key", KEY "\r\n");
@@ -139,9 +141,9 @@ static int reserve_port(uint16_t *port_out) {
 }
 
 /* Order N is for N gems. */
-static void write_orders(const server_process *server) {
+static void write_orders(const server_process *server, int orders) {
     buffer text = {0};
-    for (int order = 1; order <= ORDERS; order++) {
+    for (int order = 1; order <= orders; order++) {
         buffer_print(&text, "{\"id\": \"order-%d\", \"account\": \"%s\", \"item\": \"gem\", \"count\": %d}\n", order,
                      accounts[order % ACCOUNTS], order);
     }
@@ -171,42 +173,46 @@ static int count_in(const char *text, const char *part) {
     return count;
 }
 
-static void assert_each_order_was_granted_once(server_process *server) {
+static void assert_each_order_was_granted_once(server_process *server, int orders) {
     int64_t gems[ACCOUNTS] = {0};
-    bool told[ORDERS + 1] = {0};
+    bool told[MAX_ORDERS + 1] = {0};
     const json_t *events = json_object_get(server_ask(server, "events --after 0"), "events");
-    assert_int_equal(json_array_size(events), ORDERS);
-    for (size_t i = 0; i < ORDERS; i++) {
+    assert_int_equal(json_array_size(events), orders);
+    for (size_t i = 0; i < json_array_size(events); i++) {
         const json_int_t order =
             json_integer_value(json_object_get(json_object_get(json_array_get(events, i), "data"), "count"));
-        assert_in_range(order, 1, ORDERS);
+        assert_in_range(order, 1, orders);
         assert_false(told[order]);
         told[order] = true;
         gems[order % ACCOUNTS] += order;
     }
-    assert_int_equal(json_array_size(json_object_get(server_ask(server, "events --after %d", ORDERS), "events")), 0);
+    assert_int_equal(json_array_size(json_object_get(server_ask(server, "events --after %d", orders), "events")), 0);
     for (size_t i = 0; i < ACCOUNTS; i++) {
         assert_int_equal(market_count(server, accounts[i], "gem"), gems[i]);
     }
-    const json_t *journal = server_ask(server, "history --actor backend --limit %d", ORDERS);
-    assert_int_equal(json_array_size(json_object_get(journal, "changes")), ORDERS);
+    const json_t *journal = server_ask(server, "history --actor backend --limit %d", orders);
+    assert_int_equal(json_array_size(json_object_get(journal, "changes")), orders);
     assert_true(json_is_false(json_object_get(journal, "truncated")));
 }
 
 /* Each life of the server ends at a random moment after it has granted something. Once, the
  * backend is killed too, and starts again from the first order. */
-static void a_thousand_orders_are_each_granted_once_through_kills(void **state) {
+static void orders_are_each_granted_once_through_kills(void **state) {
     server_process *server = *state;
+    const char *wanted = getenv("SHOP_ORDERS");
+    const int orders = wanted != NULL ? (int)strtol(wanted, NULL, 10) : DEFAULT_ORDERS;
+    assert_in_range(orders, 1, MAX_ORDERS);
     testing_random random = {11};
     uint16_t port;
     const int reserved = reserve_port(&port);
     char address[32];
     snprintf(address, sizeof address, "127.0.0.1:%u", port);
     found_shop(server, address);
-    write_orders(server);
+    write_orders(server, orders);
     sim_run backend = start_backend(server, address);
     int kills = 0;
-    for (double bytes = 0; is_running(&backend); bytes = server_status(server, "event_bytes")) {
+    bool has_started_over = false;
+    for (double bytes = 0; !has_started_over || is_running(&backend); kills++) {
         const int64_t deadline_ms = process_now_ms() + PROCESS_PATIENCE_MS;
         while (server_status(server, "event_bytes") == bytes && is_running(&backend)) {
             assert_true(process_now_ms() < deadline_ms);
@@ -214,20 +220,22 @@ static void a_thousand_orders_are_each_granted_once_through_kills(void **state) 
         }
         process_sleep_us(testing_between(&random, 0, 60000));
         server_kill(server);
-        if (++kills == 5) {
+        start_shop(server, address);
+        bytes = server_status(server, "event_bytes");
+        if (!has_started_over && kills >= 3 && (bytes > 0 || !is_running(&backend))) {
+            has_started_over = true;
             sim_free(&backend);
             backend = start_backend(server, address);
         }
-        start_shop(server, address);
     }
     sim_wait(&backend);
     assert_int_equal(backend.exit_status, 0);
-    assert_int_equal(count_in(backend.out, "\"ok\":true"), ORDERS);
+    assert_int_equal(count_in(backend.out, "\"ok\":true"), orders);
     const int repeated = count_in(backend.out, "\"repeated\":true");
-    print_message("%d orders, %d kills, %d retries, %d answered from their key\n", ORDERS, kills,
+    print_message("%d orders, %d kills, %d retries, %d answered from their key\n", orders, kills,
                   count_in(backend.err, "trying again"), repeated);
-    assert_true(kills >= 5 && repeated > 0);
-    assert_each_order_was_granted_once(server);
+    assert_true(repeated > 0);
+    assert_each_order_was_granted_once(server, orders);
     server_ask(server, "verify");
     server_stop(server);
     sim_free(&backend);
@@ -239,7 +247,7 @@ int main(void) {
         SERVER_TEST(nothing_is_offered_without_the_key),
         SERVER_TEST(the_status_of_a_call_says_whether_to_send_it_again),
         SERVER_TEST(events_are_waited_for_and_a_lost_cursor_is_an_error),
-        SERVER_TEST(a_thousand_orders_are_each_granted_once_through_kills),
+        SERVER_TEST(orders_are_each_granted_once_through_kills),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

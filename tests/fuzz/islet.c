@@ -16,7 +16,8 @@ static const char world_lua[] =
     "    bounds = { min_x = 8, max_x = 120, min_z = 8, max_z = 250 } })\n"
     "terrain({ height = 3 })\n"
     "local box = { shape = 'box', size = { x = 2, y = 2, z = 2 } }\n"
-    "kind('player', { body = { speed = 20 }, props = { bag = { type = 'map', max_count = 8, items = true, seen_by = 'self' } } })\n"
+    "kind('player', { body = { speed = 20 }, props = {\n"
+    "    bag = { type = 'map', max_count = 8, items = true, seen_by = 'self' } } })\n"
     "kind('chest', { colliders = { by = 'open', [false] = { box }, [true] = {} }, props = {\n"
     "    open = { type = 'flag', reset_after = 60 }, owner = { type = 'id', indexed = true },\n"
     "    label = { type = 'text' }, items = { type = 'list', max_count = 8, items = true, seen_by = 'owner' },\n"
@@ -294,9 +295,17 @@ static bool header_is_accepted(const islet *land) {
 }
 
 void islet_serve(islet *land, bool with_terrain) {
-    static const char *const lines[] = {"find any 64 120 200", "regions",          "timers parked",
-                                        "time advance 100",    "set chest coal=2", "spawn tower 20 ground 20",
-        "history", "events", (ISLET_CALL), "revert --actor ann", "revert --since 1e9 --apply --overwrite"};
+    static const char *const lines[] = {"find any 64 120 200",
+                                        "regions",
+                                        "timers parked",
+                                        "time advance 100",
+                                        "set chest coal=2",
+                                        "spawn tower 20 ground 20",
+                                        "history",
+                                        "events",
+                                        (ISLET_CALL),
+                                        "revert --actor ann",
+                                        "revert --since 1e9 --apply --overwrite"};
     if (!header_is_accepted(land)) {
         return;
     }

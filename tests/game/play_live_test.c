@@ -483,7 +483,7 @@ static void a_key_gives_one_effect_and_one_answer(void **state) {
     json_t *first = NULL, *second = NULL;
     start_command(rig, GRANT("ann", 2) " --key a", &first);
     start_command(rig, "call grant {\"count\":2,\"account\":\"ann\"} --key a", &second);
-    HARNESS_AWAIT(rig, first && second);
+    harness_admin(rig, GRANT("ann", 2) " --key a"); /* Which is answered after them. */
     assert_has(first, "'result':2,'repeated':false");
     assert_has(second, "'result':2,'repeated':true");
     json_decref(first);
