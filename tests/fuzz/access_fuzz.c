@@ -78,10 +78,9 @@ static void check_token_text(slice data) {
 /* As a backend that holds the key would, however wrong its claim. */
 static bool issue(slice claim, token *held_out) {
     uint8_t digest[HMAC_BYTES], pad[HMAC_BYTES];
-    EVP_MAC_CTX *mac = hmac_create(fuzz_slice(HARNESS_KEY));
-    hmac_of(mac, (slice[]){fuzz_slice("tag"), {secret, sizeof secret}, claim}, 3, digest);
-    hmac_of(mac, (slice[]){fuzz_slice("seal"), {digest, TOKEN_TAG_BYTES}}, 2, pad);
-    hmac_destroy(mac);
+    const hmac_key mac = hmac_prepare(fuzz_slice(HARNESS_KEY));
+    hmac_of(&mac, (slice[]){fuzz_slice("tag"), {secret, sizeof secret}, claim}, 3, digest);
+    hmac_of(&mac, (slice[]){fuzz_slice("seal"), {digest, TOKEN_TAG_BYTES}}, 2, pad);
     for (size_t i = 0; i < sizeof secret; i++) {
         pad[i] ^= secret[i];
     }
