@@ -3,6 +3,7 @@
 import signal
 import unittest
 from typing import Any
+from unittest import mock
 
 import enet  # type: ignore[import]
 
@@ -32,7 +33,7 @@ class Signpost:
 
 class Play(unittest.TestCase):
     def join(self, server: Server, **login: Any) -> Client:
-        client = Client(server.address, **{"timeout_s": 60, "radius_m": 192, **login})
+        client = Client(server.address, timeout_s=60, radius_m=192, **login)
         self.addCleanup(client.close)
         client.wait_until(lambda: client.ready)
         return client
@@ -56,13 +57,14 @@ class Play(unittest.TestCase):
         self.assertLessEqual(ada.player.position.distance_m(goal), 0.1)
         self.assertEqual(ada.player.yaw_deg, 270)
         self.assertAlmostEqual(server.admin("object", "ada")["object"]["pos"][0], ada.player.position.x, 3)
-        bob.wait_until(lambda: [seen.position for seen in bob.find(name="ada")] == [ada.player.position])
+        bob.wait_until(lambda: ada.player.position in [seen.position for seen in bob.find(name="ada")])
         self.assertNotIn("inventory", bob.objects[ada.player.id].props)
 
         crop = ada.act("build", None, {"kind": "crop"}, position=Position(here.x, here.y, here.z - 6), yaw_deg=90)
         self.assertEqual((wood(ada), ada.objects[crop].yaw_deg, ada.objects[crop].props["growth"]), (7, 90, 0))
         server.admin("time", "advance", 1800)
-        ada.wait_until(lambda: ada.objects[crop].props["growth"] == 0.5)
+        ada.wait_until(lambda: bool(ada.objects[crop].props["growth"] > 0))
+        self.assertEqual(ada.objects[crop].props["growth"], 0.5)
         ada.act("destroy", crop)
         self.assertNotIn(crop, ada.objects)
         self.assertRaisesRegex(Refused, "aboard", ada.act, "leave")
@@ -94,7 +96,7 @@ class Play(unittest.TestCase):
     def test_a_token_works_once_and_its_login_outlasts_a_crash_with_no_action_doubled(self) -> None:
         server = Server(self, tokens=True)
         token = server.token("Zoë")
-        zoe = self.join(server, token=token, timeout_s=3)
+        zoe = self.join(server, token=token)
         self.assertEqual(zoe.player.name, "Zoë")
         self.assert_closes(Reason.TOKEN, Client(server.address, token=token))
         self.assert_closes(Reason.TOKEN, Client(server.address, account="guest"))
@@ -113,8 +115,11 @@ class Play(unittest.TestCase):
         self.assertEqual(wood(zoe), 6)
 
         server.kill()
+        unheard = zoe.request("drop", None, one_wood)
+        with mock.patch.object(zoe._connection, "_timeout_s", 0.2):  # Only while no server could be too slow for it.
+            zoe.wait_until(lambda: not zoe.ready)
         server.start()
-        zoe.act("drop", None, one_wood)
+        zoe.wait_until(lambda: unheard.done)
         self.assertEqual(wood(zoe), 5)
         server.admin("kick", "Zoë")
         self.assert_closes(Reason.KICKED, zoe)

@@ -79,7 +79,9 @@ class Client:
     @property
     def objects(self) -> Mapping[int, Object]:
         """What the player can see, itself included, by id. It stands still while the client reconnects."""
-        return self._mirror or {}
+        if self._mirror is None:
+            return {}
+        return self._mirror
 
     @property
     def player(self) -> Object:

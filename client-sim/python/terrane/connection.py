@@ -30,7 +30,7 @@ class Connection:
         self.welcomed = False
         self.may_have_missed_a_welcome = False
         self._login = login
-        self._wishes = {"instance": secrets.randbits(32), **wishes}
+        self._wishes = wishes | {"instance": secrets.randbits(32)}
         self._timeout_s, self._reconnect_s = timeout_s, reconnect_s
         self._deliver = deliver
         self._link: Link | None = None
