@@ -10,6 +10,7 @@
 #include "footprint.h"
 #include "http.h"
 #include "log.h"
+#include "patching.h"
 #include "metrics.h"
 
 /* In the order in which they are opened. */
@@ -18,6 +19,7 @@ typedef struct {
     loop events;
     content *base;
     rules *scripts;
+    migrations *steps;
     store *storage;
     enet_transport *udp;
     game *server;
@@ -61,11 +63,12 @@ static bool load_world(program *p) {
     problem_list mistakes = {0};
     p->base = content_load_indexed(p->settings->world_folder, p->settings->data_folder, &mistakes);
     p->scripts = p->base != NULL ? rules_create(p->base, &mistakes) : NULL;
+    p->steps = p->base != NULL ? migrations_load(p->base, &mistakes) : NULL;
     for (size_t i = 0; i < mistakes.count; i++) {
         command_fail("%s", mistakes.items[i].text);
     }
     array_free(&mistakes);
-    return p->scripts != NULL;
+    return p->scripts != NULL && p->steps != NULL;
 }
 
 static game *create_game(program *p, problem *why) {
@@ -137,7 +140,9 @@ static bool open_parts(program *p, problem *why) {
                                      .max_per_address = settings->max_per_address,
                                      .timeout_ms = settings->timeout_ms};
     return (p->storage = store_open(&p->events.uv, settings->data_folder, why)) != NULL &&
-           (p->udp = enet_transport_open(&port, why)) != NULL && (p->server = create_game(p, why)) != NULL &&
+           (p->udp = enet_transport_open(&port, why)) != NULL &&
+ patching_run(p->base, p->steps, p->storage, settings->data_folder, settings->accepts_other_world, why) &&
+ (p->server = create_game(p, why)) != NULL &&
            open_http(p, why) &&
            (p->listener = admin_socket_open(&p->events.uv, settings->admin_path, game_admin(p->server), why)) != NULL;
 }
@@ -147,6 +152,7 @@ static void close_parts(program *p) {
     game_destroy(p->server);
     enet_transport_close(p->udp);
     store_close(p->storage);
+    migrations_destroy(p->steps);
     rules_destroy(p->scripts);
     content_destroy(p->base);
 }

@@ -20,6 +20,7 @@ typedef struct {
     int64_t step_us;
     retention journal, events;
     bool all_movers;
+    bool accepts_other_world;
 } program_settings;
 
 int program_run(const program_settings *settings); /* Until a signal stops it. Returns the exit code. */

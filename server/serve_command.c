@@ -9,6 +9,7 @@
 #include "commands.h"
 #include "log.h"
 #include "net.h"
+#include "patch.h"
 #include "program.h"
 
 #define MIN_TIME_SCALE 0.001
@@ -37,6 +38,7 @@ enum {
     FLAG_EVENTS_DAYS,
     FLAG_EVENTS_MB,
     FLAG_ALL_MOVERS,
+    FLAG_ACCEPT_OTHER_WORLD,
     FLAG_LOG_FORMAT,
 };
 
@@ -71,6 +73,8 @@ static const command_flag flags[] = {
     [FLAG_EVENTS_MB] = {"events-mb", "N", "TERRANE_EVENTS_MB", "250", .help = "The most that they may take."},
     [FLAG_ALL_MOVERS] = {"all-movers", NULL, "TERRANE_ALL_MOVERS",
                          .help = "Send every mover in view on every tick, however far away."},
+    [FLAG_ACCEPT_OTHER_WORLD] = {PATCH_ACCEPT_FLAG, NULL, "TERRANE_ACCEPT_OTHER_WORLD",
+                                 .help = "Use the data although it has another world's name or seed."},
     [FLAG_LOG_FORMAT] = {"log-format", "text|json", "TERRANE_LOG_FORMAT", "text", .help = "Of the log on stderr."},
 };
 
@@ -167,6 +171,7 @@ static int serve(const command_line *line) {
         .admin_path = values[FLAG_ADMIN].text,
         .key_file = values[FLAG_KEY_FILE].text,
         .backend_key_file = values[FLAG_BACKEND_KEY_FILE].text,
+        .accepts_other_world = values[FLAG_ACCEPT_OTHER_WORLD].text != NULL,
         .all_movers = values[FLAG_ALL_MOVERS].text != NULL,
     };
     if (settings.key_file != NULL && values[FLAG_OPEN].text != NULL) {

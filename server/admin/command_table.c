@@ -60,6 +60,14 @@ static const admin_command commands[] = {
      .parameters = {{"ID", .type = ADMIN_WORD}},
      .summary = "Show an object's base, and how it differs from that.", .example = "diff first-chest"},
 
+    {.name = "orphans drop", .run = HANDLER(admin_orphans_drop), .audited = true,
+     .parameters = {{"ID|all", .type = ADMIN_WORD}, {"--apply", .type = ADMIN_KEYWORD, .optional = true}},
+     .summary = "Delete orphans for good; a dry run unless applied.", .example = "orphans drop all"},
+
+    {.name = "orphans", .run = HANDLER(admin_orphans),
+     .parameters = {{"FROM", .type = ADMIN_WORD, .optional = true}},
+     .summary = "List the diffs whose object the world no longer has.", .example = "orphans"},
+
     {.name = "find", .run = HANDLER(admin_find),
      .parameters = {{"KIND", .type = ADMIN_WORD}, {"X", .type = ADMIN_X}, {"Z", .type = ADMIN_Z},
                     {"RADIUS", .type = ADMIN_RADIUS}},

@@ -84,6 +84,10 @@ void admin_region(admin_request *request);
 /* region_reset_command.c */
 void admin_region_reset(admin_request *request);
 
+/* orphan_commands.c */
+void admin_orphans(admin_request *request);
+void admin_orphans_drop(admin_request *request);
+
 /* diff_commands.c */
 void admin_region_cells(admin_request *request);
 void admin_diffs(admin_request *request, txn *tx);

@@ -5,6 +5,7 @@
 #include "archive.h"
 #include "json_line.h"
 #include "line_types.h"
+#include "stamp.h"
 
 typedef struct {
     survey walk;
@@ -42,15 +43,32 @@ static bool visit(void *context, const disk_record *record) {
     return self->error == 0;
 }
 
+/* NULL if there is none. Without it, migrations would run a second time after an import. */
+static json_t *stamp_field(exporter *self) {
+    const slice key = {(const uint8_t *)STAMP_KEY, strlen(STAMP_KEY)};
+    disk_record record;
+    terrane_value value;
+    if (!disk_find(self->walk.view, DISK_META, key, &record)) {
+        return NULL;
+    }
+    record.key = key;
+    if (!survey_read_value(&self->walk, DISK_META, &record, &value)) {
+        return NULL;
+    }
+    json_t *described = json_of_value(value);
+    terrane_value_free(&value);
+    return described;
+}
+
 /* Events go on being numbered from the last, so that no cursor comes to name another. */
-static json_t *world_line(const exporter *self) {
+static json_t *world_line(exporter *self) {
     const world_header *header = &self->walk.header;
     const bool has_map = (self->scopes & SCOPE_WORLD) != 0 && !header->is_wiped;
     const int64_t last_event = header->annals[ANNAL_EVENTS].last;
-    return json_pack("{si so so so so so*}", "format", EXPORT_FORMAT, "seed",
+    return json_pack("{si so so so so so* so*}", "format", EXPORT_FORMAT, "seed",
                      has_map ? json_of_integer(header->seed) : json_null(), "time_us", json_of_integer(header->time_us),
                      "wall_us", json_of_integer(header->wall_us), "reserved_ids", json_of_integer(header->reserved_ids),
-                     "last_event", last_event > 0 ? json_of_integer(last_event) : NULL);
+                     "last_event", last_event > 0 ? json_of_integer(last_event) : NULL, STAMP_KEY, stamp_field(self));
 }
 
 static bool write_lines(exporter *self, bool skip_damaged, problem *why) {

@@ -8,6 +8,7 @@
 #include "data_file.h"
 #include "database.h"
 #include "line_types.h"
+#include "stamp.h"
 #include "text_lines.h"
 #include "words.h"
 
@@ -31,6 +32,28 @@ bool importer_claim(importer *in, uint64_t sort, slice key, problem *why) {
     return true;
 }
 
+static void put_meta(importer *in, const char *name) {
+    record_key key = {.size = strlen(name)};
+    memcpy(key.bytes, name, key.size);
+    ledger_put(&in->book, DISK_META, key, buffer_slice(&in->scratch));
+    in->scratch.size = 0;
+}
+
+static bool read_stamp(importer *in, const json_t *item, problem *why) {
+    terrane_value value = terrane_nil();
+    stamp mark = {0};
+    const bool read =
+        json_to_value(item, &value, why) &&
+        (stamp_from_value(value, &mark) || problem_set(why, "'" STAMP_KEY "' is not as an export has it"));
+    if (read) {
+        stamp_pack(&mark, &in->scratch);
+        put_meta(in, STAMP_KEY);
+    }
+    stamp_free(&mark);
+    terrane_value_free(&value);
+    return read;
+}
+
 static bool read_world(import_run *run, const json_t *line, problem *why) {
     const json_int_t format = json_integer_value(json_object_get(line, "format"));
     if (format > EXPORT_FORMAT) {
@@ -42,18 +65,20 @@ static bool read_world(import_run *run, const json_t *line, problem *why) {
     }
     run->has_world = true;
     world_header *header = &run->in.header;
-    json_t *version, *seed, *time, *wall, *reserved, *last_event = NULL;
+    json_t *version, *seed, *time, *wall, *reserved, *last_event = NULL, *mark = NULL;
     annal_extent *events = &header->annals[ANNAL_EVENTS];
     header->is_wiped = (run->scopes & SCOPE_WORLD) == 0 || json_is_null(json_object_get(line, "seed"));
-    const bool read = json_to_fields(line, why, "{so so so so so s?o !}", "format", &version, "seed", &seed, "time_us",
-                                     &time, "wall_us", &wall, "reserved_ids", &reserved, "last_event", &last_event) &&
-                      (last_event == NULL ||
-                       json_to_integer(last_event, "last_event", 0, ANNAL_MAX_NUMBER / 2, &events->last, why)) &&
-                      json_to_integer(version, "format", 1, EXPORT_FORMAT, &(int64_t){0}, why) &&
-                      (header->is_wiped || json_to_integer(seed, "seed", INT64_MIN, INT64_MAX, &header->seed, why)) &&
-                      json_to_integer(time, "time_us", 0, WORLD_MAX_TIME_US, &header->time_us, why) &&
-                      json_to_integer(wall, "wall_us", 0, INT64_MAX, &header->wall_us, why) &&
-                      json_to_integer(reserved, "reserved_ids", 1, MAX_RESERVED_IDS, &header->reserved_ids, why);
+    const bool read =
+        json_to_fields(line, why, "{so so so so so s?o s?o !}", "format", &version, "seed", &seed, "time_us", &time,
+                       "wall_us", &wall, "reserved_ids", &reserved, "last_event", &last_event, STAMP_KEY, &mark) &&
+        (mark == NULL || read_stamp(&run->in, mark, why)) &&
+        (last_event == NULL ||
+         json_to_integer(last_event, "last_event", 0, ANNAL_MAX_NUMBER / 2, &events->last, why)) &&
+        json_to_integer(version, "format", 1, EXPORT_FORMAT, &(int64_t){0}, why) &&
+        (header->is_wiped || json_to_integer(seed, "seed", INT64_MIN, INT64_MAX, &header->seed, why)) &&
+        json_to_integer(time, "time_us", 0, WORLD_MAX_TIME_US, &header->time_us, why) &&
+        json_to_integer(wall, "wall_us", 0, INT64_MAX, &header->wall_us, why) &&
+        json_to_integer(reserved, "reserved_ids", 1, MAX_RESERVED_IDS, &header->reserved_ids, why);
     events->dropped = events->last;
     return read;
 }
@@ -122,13 +147,6 @@ static bool read_line(import_run *run, const text_lines *text, problem *why) {
     json_decref(type);
     json_decref(line);
     return read;
-}
-
-static void put_meta(importer *in, const char *name) {
-    record_key key = {.size = strlen(name)};
-    memcpy(key.bytes, name, key.size);
-    ledger_put(&in->book, DISK_META, key, buffer_slice(&in->scratch));
-    in->scratch.size = 0;
 }
 
 static bool commit(importer *in, problem *why) {

@@ -329,7 +329,7 @@ bool object_line_read(importer *in, json_t *line, problem *why) {
                         &given.timers, "online", &given.online, "newcomer", &given.newcomer, "replies", &given.replies,
                         "built", &given.built, "builder", &given.builder, "unplaced", &given.unplaced) ||
         !json_to_integer(given.id, "id", 1, INT64_MAX, &id, why) ||
-        !check_text(json_string_value(given.kind), "'kind'", NAME_MAX_BYTES, why)) {
+        !check_text(json_string_value(given.kind), "'kind'", STORED_NAME_MAX_BYTES, why)) {
         return false;
     }
     read.kind_number = names_add(&in->names, json_string_value(given.kind));

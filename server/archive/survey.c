@@ -6,6 +6,7 @@
 #include "archive.h"
 #include "describe.h"
 #include "json_line.h"
+#include "loose_record.h"
 
 #define BAD_CHECKSUM "the checksum is wrong"
 
@@ -85,15 +86,10 @@ int64_t stored_object_due_us(const object *thing) {
 }
 
 bool stored_object_read_key(disk_table table, slice key, stored_object *out) {
-    *out = (stored_object){.table = table, .is_orphan = table == DISK_ORPHANS};
-    if (out->is_orphan) {
-        if (key.size <= 1 + KIND_NUMBER_BYTES) {
-            return false;
-        }
-        table = key.data[0];
-        key = (slice){key.data + 1, key.size - 1 - KIND_NUMBER_BYTES};
-    }
-    return record_key_read(table, key, &out->owner, &out->id) && out->id != 0 && out->id <= INT64_MAX;
+    record_place place;
+    const bool sound = record_place_read(table, key, &place);
+    *out = (stored_object){.table = table, .owner = place.owner, .id = place.id, .is_orphan = place.is_orphan};
+    return sound;
 }
 
 bool survey_read_object(survey *walk, disk_table table, const disk_record *record, stored_object *out) {

@@ -30,3 +30,23 @@ bool disk_scan_prefix(const disk_view *view, disk_table table, slice prefix, dis
     prefix_scan scan = {.prefix = prefix, .visit = visit, .context = context};
     return view->scan(view->context, table, prefix, visit_while_prefixed, &scan);
 }
+
+typedef struct {
+    slice key;
+    disk_record *found;
+    bool exists;
+} key_search;
+
+static bool take_if_equal(void *context, const disk_record *record) {
+    key_search *search = context;
+    search->exists = slice_equal(record->key, search->key);
+    if (search->exists) {
+        *search->found = (disk_record){.value = record->value, .damaged = record->damaged};
+    }
+    return false;
+}
+
+bool disk_find(const disk_view *view, disk_table table, slice key, disk_record *record_out) {
+    key_search search = {.key = key, .found = record_out};
+    return view->scan(view->context, table, key, take_if_equal, &search) && search.exists;
+}

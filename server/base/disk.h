@@ -51,6 +51,9 @@ typedef struct {
 /* Visits only the keys that start with `prefix`. A whole key finds one record. */
 bool disk_scan_prefix(const disk_view *view, disk_table table, slice prefix, disk_visitor *visit, void *context);
 
+/* The record with that very key. The result has no key. False if there is none, or it cannot be read. */
+bool disk_find(const disk_view *view, disk_table table, slice key, disk_record *record_out);
+
 /* Work for another thread. Embed it first in a struct that holds its inputs and results. */
 typedef struct disk_read {
     void (*run)(struct disk_read *read, const disk_view *view); /* On a worker. */

@@ -39,6 +39,16 @@ static bool ends_with(const char *text, const char *end, size_t end_size) {
     return size >= end_size && memcmp(text + size - end_size, end, end_size) == 0;
 }
 
+void rulebook_run_file(lua_State *lua, const script *file) {
+    const char *name = lua_pushfstring(lua, "@%s", file->path);
+    if (luaL_loadbufferx(lua, (const char *)file->text.data, file->text.size, name, "t") != LUA_OK) {
+        lua_pushstring(lua, problem_stray_character_hint(lua_tostring(lua, -1)));
+        lua_concat(lua, 2);
+        lua_error(lua);
+    }
+    lua_call(lua, 0, 1);
+}
+
 /* Leaves what the file returned, or true. */
 static void push_module(lua_State *lua, size_t index) {
     loading *load = rulebook_of(lua)->loading;
@@ -46,13 +56,7 @@ static void push_module(lua_State *lua, size_t index) {
     const int modules = rulebook_push_table(lua, TABLE_MODULES);
     if (load->states[index] == FILE_UNREAD) {
         load->states[index] = FILE_RUNNING;
-        const char *name = lua_pushfstring(lua, "@%s", file->path);
-        if (luaL_loadbufferx(lua, (const char *)file->text.data, file->text.size, name, "t") != LUA_OK) {
-            lua_pushstring(lua, problem_stray_character_hint(lua_tostring(lua, -1)));
-            lua_concat(lua, 2);
-            lua_error(lua);
-        }
-        lua_call(lua, 0, 1);
+        rulebook_run_file(lua, file);
         if (lua_isnil(lua, -1)) {
             lua_pushboolean(lua, true);
         }
@@ -133,7 +137,7 @@ static int freeze(lua_State *lua) {
 }
 
 /* Takes the first line of a Lua message. Lua cuts a long path to "...END", which is made whole again. */
-static problem describe_mistake(const script_list *scripts, const char *message, const char *fallback_place) {
+problem rulebook_describe_mistake(const script_list *scripts, const char *message, const char *fallback_place) {
     problem mistake;
     const char *extension = strstr(message, ".lua:");
     const int size = (int)strcspn(message, "\n");
@@ -162,7 +166,7 @@ static bool run_stage(rulebook *book, lua_CFunction stage, const char *place, pr
     if (book->machine.state == VM_HALTED) {
         book->machine.state = VM_RUNNING;
     } else {
-        array_push(mistakes, describe_mistake(load->scripts, lua_tostring(book->machine.lua, -1), place));
+        array_push(mistakes, rulebook_describe_mistake(load->scripts, lua_tostring(book->machine.lua, -1), place));
     }
     lua_pop(book->machine.lua, 1);
     for (size_t i = 0; i < load->scripts->count; i++) {

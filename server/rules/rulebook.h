@@ -78,6 +78,8 @@ rulebook *rulebook_load(const content *base, const script_list *scripts, problem
 void rulebook_destroy(rulebook *book);
 int rulebook_push_table(lua_State *lua, rulebook_table which); /* Returns its index. */
 void rulebook_drop_table(rulebook *book, rulebook_table which);
+void rulebook_run_file(lua_State *lua, const script *file); /* Leaves what it returned on top. */
+problem rulebook_describe_mistake(const script_list *scripts, const char *message, const char *fallback_place);
 
 /* register.c */
 

@@ -59,6 +59,10 @@ static void store_progress(void *context, disk_progress *progress_out) {
     writer_get_progress(storage->scribe, progress_out);
 }
 
+bool store_commit_now(store *storage, const buffer *batch, problem *why) {
+    return database_commit(storage->tables, batch, 1, why);
+}
+
 disk store_interface(store *storage) {
     return (disk){
         .context = storage,

@@ -17,6 +17,9 @@ store *store_open(uv_loop_t *loop, const char *folder, problem *why);
  * The folder is free at once, and the store's memory once the loop has run. */
 void store_close(store *storage);
 
+/* Durably, on this thread, and only before any other commit. It does not count among the batches. */
+bool store_commit_now(store *storage, const buffer *batch, problem *why);
+
 disk store_interface(store *storage);
 size_t store_reads_under_way(const store *storage);
 

@@ -6,7 +6,7 @@
 
 bool names_unpack(name_table *names, const msgpack_object *stored) {
     for (size_t i = 0; unpack_at(stored, i) != NULL; i++) {
-        char name[NAME_MAX_BYTES + 1];
+        char name[STORED_NAME_MAX_BYTES + 1];
         if (!unpack_text(unpack_at(stored, i), name, sizeof name)) {
             return false;
         }

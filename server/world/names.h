@@ -6,6 +6,8 @@
 #include "content.h"
 #include "wire/pack.h"
 
+#define STORED_NAME_MAX_BYTES (NAME_MAX_BYTES + 9) /* An orphan's kind may be followed by its origin. */
+
 typedef struct {
     ARRAY(char *) by_number;
     uint32_t *numbers; /* For each kind: its own, then one for each possible prop. */

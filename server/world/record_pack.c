@@ -32,13 +32,17 @@ static void pack_triple(buffer *out, int64_t a, int64_t b, int64_t c) {
     pack_integer(out, c);
 }
 
+void record_pack_position(terrane_position position, cell_key key, buffer *out) {
+    const terrane_column corner = cell_key_corner(key);
+    const terrane_position origin = {.cell = {corner.x, 0, corner.z}};
+    const terrane_vector units = terrane_position_subtract(position, origin);
+    pack_triple(out, units.x, units.y, units.z);
+}
+
 static void pack_pose(record_writer *writer, const object *thing, cell_key key, bool whole) {
     const pose at = thing->account != NULL ? thing->live : thing->state.rest;
     if (whole || !terrane_position_equal(at.position, thing->base.position)) {
-        const terrane_column corner = cell_key_corner(key);
-        const terrane_position origin = {.cell = {corner.x, 0, corner.z}};
-        const terrane_vector units = terrane_position_subtract(at.position, origin);
-        pack_triple(begin_part(writer, PART_POSITION), units.x, units.y, units.z);
+        record_pack_position(at.position, key, begin_part(writer, PART_POSITION));
     }
     if (whole || !pose_equal(at, (pose){at.position, thing->base.rotation})) {
         pack_triple(begin_part(writer, PART_ROTATION), at.rotation.yaw, at.rotation.pitch, at.rotation.roll);

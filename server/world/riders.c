@@ -63,10 +63,28 @@ static bool can_ride(txn *tx, const object *parent) {
     return false;
 }
 
+/* The ground may have risen meanwhile. A trial step tells that from a cellar, since the mover puts the buried on top. */
+static bool unbury(txn *tx, const object *rider) {
+    const cell *column = cells_find(&tx->w->cells, cell_key_of_column(terrane_position_column(rider->live.position)));
+    pose on_top = rider->live;
+    if ((column != NULL && column->damage != NULL) || !txn_ground(tx, on_top.position, &on_top.position) ||
+        terrane_position_subtract(on_top.position, rider->live.position).y <= 0) {
+        return txn_is_running(tx);
+    }
+    const terrane_move_def move = bodies_move_def(tx->w, rider);
+    const terrane_scene scene = txn_scene(tx);
+    terrane_body body = bodies_get(rider);
+    if (terrane_move(&body, &move, (terrane_input){0}, &scene) != TERRANE_OK) {
+        return txn_is_running(tx);
+    }
+    const int64_t rise_units = terrane_position_subtract(body.position, rider->live.position).y;
+    return rise_units <= 0 || txn_move(tx, rider, on_top);
+}
+
 bool riders_return(txn *tx, const object *rider) {
     const attachment seat = rider->state.parent;
     if (seat.id == 0) {
-        return world_bounds_hold(tx->w, rider->live.position) || riders_send_to_spawn(tx, rider);
+        return world_bounds_hold(tx->w, rider->live.position) ? unbury(tx, rider) : riders_send_to_spawn(tx, rider);
     }
     const object *parent = txn_find(tx, seat.id);
     if (!can_ride(tx, parent)) {

@@ -62,7 +62,7 @@ struct world {
         buffer entries; /* That are not in the batch yet. */
         int64_t first_number;
     } journal;
-    bool is_reverting;
+    bool is_reverting, is_dropping_orphans;
     id_map calls; /* By a hash of a key: the first call under way with it. */
     size_t calls_under_way;
     ARRAY(struct outbox_reading *) outbox_waiting;

@@ -4,6 +4,8 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "lineage.h"
+
 #define EDGE_CELLS 7812500
 
 /* It uses every feature of the generator. The golden hashes pin it, so it never changes. */
@@ -63,7 +65,7 @@ static uint64_t hash_all_objects(const char *world_lua) {
     return hash;
 }
 
-/* If this fails, every stored world has changed under its players. */
+/* If this fails, every stored world has changed under its players. New hashes need a new GENERATOR_VERSION. */
 static void the_generator_is_pinned(void **state) {
     (void)state;
     content *base = fixture_world(PINNED_LAND);
@@ -78,6 +80,22 @@ static void the_generator_is_pinned(void **state) {
     content_destroy(base);
     assert_int_equal(hash, UINT64_C(0x62cb230a9be65e75));
     assert_int_equal(hash_all_objects(PINNED_LAND PINES HUTS PEDLARS), UINT64_C(0x16319b4a3644a70a));
+}
+
+/* Data folders hold these, and take other values for other rules or other ground. */
+static void the_version_and_the_layouts_are_pinned(void **state) {
+    (void)state;
+    content *base = fixture_world(PINNED_LAND PINES HUTS PEDLARS);
+    scatter_layout_list layouts = {0};
+    lineage_scatter_layouts(base, &layouts);
+    uint64_t hash = lineage_ground_hash(base);
+    for (size_t i = 0; i < layouts.count; i++) {
+        hash = hash_number(hash, layouts.items[i].layout);
+    }
+    assert_int_equal(GENERATOR_VERSION, 1);
+    assert_int_equal(hash, UINT64_C(0x4d8f08c971dc6158));
+    array_free(&layouts);
+    content_destroy(base);
 }
 
 static void the_order_of_rules_does_not_matter_and_a_new_one_moves_nothing(void **state) {
@@ -294,6 +312,7 @@ static void the_default_world_has_lakes_meadows_and_settlements_and_no_crowded_c
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_generator_is_pinned),
+        cmocka_unit_test(the_version_and_the_layouts_are_pinned),
         cmocka_unit_test(the_order_of_rules_does_not_matter_and_a_new_one_moves_nothing),
         cmocka_unit_test(every_level_samples_one_lattice),
         cmocka_unit_test(the_ground_is_as_smooth_at_the_edge_of_the_world_as_at_its_origin),

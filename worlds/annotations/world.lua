@@ -44,6 +44,7 @@
 ---@field seen_by? "all"|"server"|"self"|string Or an id or list prop that holds the players who see it.
 ---@field rate? { step: number, every: number } It changes by `step` in each `every`, between min and max.
 ---@field reset_after? number It returns to its base value this long after being set.
+---@field was? string|string[] Its former names. What is stored under them becomes this prop.
 
 ---@class terrane.Route
 ---@field stops { x: number?, z: number?, wait: number? }[] Counted from the traveller's home.
@@ -103,6 +104,7 @@
 ---@field area? number Rules hear of players who enter and leave this radius.
 ---@field route? terrane.Route Makes it a traveller.
 ---@field far? terrane.Far How it looks from afar. Not with a body or a route.
+---@field was? string|string[] Its former names. What is stored under them becomes this kind.
 
 ---@class terrane.GroundLimits
 ---@field min_height? number Default: the sea level.

@@ -1,0 +1,1 @@
+terrane_module(terrane_patch USES terrane_admin terrane_rules)

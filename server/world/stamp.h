@@ -1,0 +1,26 @@
+/* The meta record 'content': which world the stored data was last made to fit. */
+#ifndef STAMP_H
+#define STAMP_H
+
+#include "lineage.h"
+
+#define STAMP_KEY "content"
+#define STAMP_MAX_NAME_BYTES 64
+
+typedef struct {
+    char name[STAMP_MAX_NAME_BYTES + 1];
+    int64_t generator;
+    int64_t ground;    /* A hash. */
+    int64_t migration; /* The number of the last that has run, or 0. */
+    scatter_layout_list layouts;
+} stamp;
+
+stamp stamp_of_content(const content *base, int64_t migration);
+void stamp_free(stamp *mark);
+
+void stamp_pack(const stamp *mark, buffer *out);
+bool stamp_from_value(terrane_value value, stamp *mark_out); /* Free it either way. */
+
+uint32_t stamp_layout_of(const stamp *mark, terrane_id id); /* 0 unless it is generated, in a slot that has a rule. */
+
+#endif
