@@ -1,4 +1,3 @@
-#include "support/allocator.h"
 #include "walk_command.h"
 
 #include <math.h>
@@ -7,6 +6,7 @@
 #include "journey.h"
 #include "judge.h"
 #include "options.h"
+#include "support/allocator.h"
 
 #define DEFAULT_KM 100
 #define MIN_KM 1
