@@ -1,1 +1,1 @@
-terrane_module(terrane_net USES terrane_stream)
+terrane_module(terrane_net USES terrane_stream PkgConfig::uv)

@@ -1,50 +1,36 @@
 #include "datagram_batch.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <string.h>
 
+#include "datagram_sender.h"
 #include "support/bytes.h"
 #include "support/memory.h"
 
-#define BATCH_DATAGRAMS 32
-#define DATAGRAM_BYTES 1536 /* More than a client may send. A longer one is dropped. */
-
-typedef struct {
-    struct mmsghdr headers[BATCH_DATAGRAMS];
-    struct iovec parts[BATCH_DATAGRAMS];
-    struct sockaddr_in addresses[BATCH_DATAGRAMS];
-    uint8_t bytes[BATCH_DATAGRAMS][DATAGRAM_BYTES];
-    unsigned count, next;
-} tray;
-
 struct datagram_batch {
     const ENetHost *host;
-    tray in, out;
-    bool is_last; /* The socket had no more than what is in the tray. */
+    datagram_sender *sender;
+    datagram_tray *in, *out;
+    unsigned taken; /* Of those that came in. */
+    bool is_last;   /* The socket had no more than what is in the tray. */
 };
 
 static _Thread_local datagram_batch *current; /* ENet's functions are given no context. */
 
-static void prepare(tray *slots) {
-    for (size_t i = 0; i < BATCH_DATAGRAMS; i++) {
-        slots->parts[i] = (struct iovec){slots->bytes[i], DATAGRAM_BYTES};
-        slots->headers[i].msg_hdr = (struct msghdr){.msg_name = &slots->addresses[i],
-                                                    .msg_namelen = sizeof slots->addresses[i],
-                                                    .msg_iov = &slots->parts[i],
-                                                    .msg_iovlen = 1};
-    }
-}
-
 datagram_batch *datagram_batch_create(const ENetHost *host) {
     datagram_batch *batch = memory_zeroed(1, sizeof *batch);
-    batch->host = host;
-    prepare(&batch->in);
-    prepare(&batch->out);
+    *batch = (datagram_batch){.host = host,
+                              .sender = datagram_sender_create(host->socket),
+                              .in = datagram_tray_create(),
+                              .out = datagram_tray_create()};
     return batch;
 }
 
 void datagram_batch_destroy(datagram_batch *batch) {
+    datagram_batch_send(batch);
+    datagram_sender_destroy(batch->sender);
+    free(batch->in);
+    free(batch->out);
     free(batch);
 }
 
@@ -56,27 +42,21 @@ void datagram_batch_leave(void) {
     current = NULL;
 }
 
-/* One that the kernel refuses is lost, as on any network, and holds up no other. */
 void datagram_batch_send(datagram_batch *batch) {
-    tray *out = &batch->out;
-    for (unsigned done = 0; done < out->count;) {
-        const int sent = sendmmsg(batch->host->socket, out->headers + done, out->count - done, MSG_NOSIGNAL);
-        done += sent > 0 ? (unsigned)sent : errno != EINTR;
-    }
-    out->count = 0;
+    batch->out = datagram_sender_exchange(batch->sender, batch->out);
 }
 
 bool datagram_batch_take_drained(datagram_batch *batch) {
-    const bool drained = batch->is_last && batch->in.next == batch->in.count;
+    const bool drained = batch->is_last && batch->taken == batch->in->count;
     batch->is_last &= !drained;
     return drained;
 }
 
 static int add_datagram(datagram_batch *batch, const ENetAddress *to, const ENetBuffer *parts, size_t part_count) {
-    tray *out = &batch->out;
+    datagram_tray *out = batch->out;
     size_t size = 0;
     for (size_t i = 0; i < part_count; size += parts[i++].dataLength) {
-        if (size + parts[i].dataLength > DATAGRAM_BYTES) {
+        if (size + parts[i].dataLength > TRAY_DATAGRAM_BYTES) {
             return 0;
         }
         memcpy(out->bytes[out->count] + size, parts[i].data, parts[i].dataLength);
@@ -84,7 +64,7 @@ static int add_datagram(datagram_batch *batch, const ENetAddress *to, const ENet
     out->parts[out->count].iov_len = size;
     out->addresses[out->count] =
         (struct sockaddr_in){.sin_family = AF_INET, .sin_port = htons(to->port), .sin_addr.s_addr = to->host};
-    if (++out->count == BATCH_DATAGRAMS) {
+    if (++out->count == TRAY_DATAGRAMS) {
         datagram_batch_send(batch);
     }
     return (int)size;
@@ -92,11 +72,10 @@ static int add_datagram(datagram_batch *batch, const ENetAddress *to, const ENet
 
 /* Each datagram starts with the number of its client's slot, which ENet is about to read. */
 static void fill(datagram_batch *batch) {
-    tray *in = &batch->in;
-    const int count = recvmmsg(batch->host->socket, in->headers, BATCH_DATAGRAMS, MSG_DONTWAIT, NULL);
-    in->count = count > 0 ? (unsigned)count : 0;
-    in->next = 0;
-    batch->is_last = in->count < BATCH_DATAGRAMS;
+    datagram_tray *in = batch->in;
+    datagram_tray_receive(in, batch->host->socket);
+    batch->taken = 0;
+    batch->is_last = in->count < TRAY_DATAGRAMS;
     for (size_t i = 0; i < in->count; i++) {
         const size_t slot = bytes_read_big(in->bytes[i], 2) & ENET_PROTOCOL_MAXIMUM_PEER_ID;
         if (slot < batch->host->peerCount) {
@@ -106,14 +85,14 @@ static void fill(datagram_batch *batch) {
 }
 
 static int take_datagram(datagram_batch *batch, ENetAddress *from_out, const ENetBuffer *room) {
-    tray *in = &batch->in;
-    if (in->next == in->count && !batch->is_last) {
+    datagram_tray *in = batch->in;
+    if (batch->taken == in->count && !batch->is_last) {
         fill(batch);
     }
-    if (in->next == in->count) {
+    if (batch->taken == in->count) {
         return 0;
     }
-    const unsigned i = in->next++;
+    const unsigned i = batch->taken++;
     /* ENet would take a size of 0 for the end, so what is not to be read becomes one byte, which it ignores. */
     const bool is_sound = in->headers[i].msg_len > 0 && !(in->headers[i].msg_hdr.msg_flags & MSG_TRUNC);
     const size_t size = is_sound ? in->headers[i].msg_len : 1;

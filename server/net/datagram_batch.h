@@ -10,7 +10,7 @@
 typedef struct datagram_batch datagram_batch;
 
 datagram_batch *datagram_batch_create(const ENetHost *host);
-void datagram_batch_destroy(datagram_batch *batch);
+void datagram_batch_destroy(datagram_batch *batch); /* First sends what waits. */
 
 /* Around calls to ENet for that host, on one thread. What they send waits until the batch is full, or is sent. */
 void datagram_batch_enter(datagram_batch *batch);

@@ -9,6 +9,7 @@
 
 #include "access/cipher.h"
 #include "datagram_batch.h"
+#include "enet_blocks.h"
 #include "log.h"
 #include "support/memory.h"
 
@@ -257,15 +258,20 @@ static ENetHost *open_host(const char *name, uint16_t port, size_t peer_count, p
     return NULL;
 }
 
+static void stop_enet(void) {
+    enet_deinitialize();
+    enet_blocks_release();
+}
+
 enet_transport *enet_transport_open(const enet_transport_def *def, problem *why) {
     assert(def->max_players + SPARE_PEERS <= TRANSPORT_MAX_PEERS && def->timeout_ms > 0);
-    if (enet_initialize() != 0) {
+    if (enet_initialize_with_callbacks(ENET_VERSION, enet_blocks_keep()) != 0) {
         problem_set(why, "cannot start ENet");
         return NULL;
     }
     ENetHost *opened = open_host(def->host, def->port, def->max_players + SPARE_PEERS, why);
     if (!opened) {
-        enet_deinitialize();
+        stop_enet();
         return NULL;
     }
     opened->mtu = WIRE_MTU_BYTES;
@@ -288,7 +294,7 @@ void enet_transport_close(enet_transport *udp) {
     if (!udp) {
         return;
     }
-    datagram_batch_send(udp->batch);
+    datagram_batch_destroy(udp->batch);
     enet_host_flush(udp->host);
     for (size_t i = 0; i < slot_count(udp->host); i++) {
         end_connection(&udp->connections[i]);
@@ -299,8 +305,7 @@ void enet_transport_close(enet_transport *udp) {
     }
     enet_packet_destroy(udp->received);
     enet_host_destroy(udp->host);
-    enet_deinitialize();
-    datagram_batch_destroy(udp->batch);
+    stop_enet();
     free(udp->connections);
     free(udp);
 }
