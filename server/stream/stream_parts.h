@@ -48,7 +48,7 @@ struct viewer {
     uint64_t lead_tick;
 
     level_survey surveys[TERRANE_LEVELS];
-    id_map subscriptions;     /* By tile key. */
+    id_map subscriptions[TERRANE_LEVELS]; /* By tile key. */
     subscription_list unsent; /* With those that are lacked, in the order in which they should go. */
     bool unsent_is_sorted, tiles_waited;
     window pace;

@@ -11,24 +11,25 @@
                                      */
 
 subscription *subscriptions_find(const viewer *v, terrane_tile tile) {
-    return id_map_get(&v->subscriptions, terrane_tile_key(tile));
+    return id_map_get(&v->subscriptions[tile.level], terrane_tile_key(tile));
 }
 
 void stream_sent_tiles(const stream *s, terrane_id player_id, tile_list *out) {
     const viewer *v = id_map_get(&s->viewers_by_id, player_id);
+    for (int level = 0; v && level < TERRANE_LEVELS; level++) {
     size_t cursor = 0;
-    for (const subscription *sub; v && (sub = id_map_next(&v->subscriptions, &cursor));) {
+    for (const subscription *sub; (sub = id_map_next(&v->subscriptions[level], &cursor));) {
         if (sub->sent) {
             array_push(out, sub->shared->tile);
         }
-    }
+    }}
 }
 
 static subscription *subscribe(stream *s, viewer *v, terrane_tile tile) {
     subscription *sub = memory_zeroed(1, sizeof(*sub));
     sub->owner = v;
     sub->shared = feed_hold(&s->feeds, tile);
-    id_map_put(&v->subscriptions, terrane_tile_key(tile), sub);
+    id_map_put(&v->subscriptions[tile.level], terrane_tile_key(tile), sub);
     array_push(&v->unsent, sub);
     return sub;
 }
@@ -90,7 +91,7 @@ static void unsubscribe(stream *s, subscription *sub) {
     if (sub->sent && tile.level == 0 && sub->leaves_by_tick == 0) {
         remove_cell(v, sub->shared);
     }
-    id_map_remove(&v->subscriptions, terrane_tile_key(tile));
+    id_map_remove(&v->subscriptions[tile.level], terrane_tile_key(tile));
     release(s, sub);
 }
 
@@ -120,11 +121,13 @@ static bool lingers(const stream *s, subscription *sub) {
 }
 
 void subscriptions_free(stream *s, viewer *v) {
+    for (int level = 0; level < TERRANE_LEVELS; level++) {
     size_t cursor = 0;
-    for (subscription *sub; (sub = id_map_next(&v->subscriptions, &cursor));) {
+    for (subscription *sub; (sub = id_map_next(&v->subscriptions[level], &cursor));) {
         release(s, sub);
     }
-    id_map_free(&v->subscriptions);
+    id_map_free(&v->subscriptions[level]);
+    }
     array_free(&v->unsent);
     array_free(&v->cells);
 }
@@ -150,11 +153,8 @@ static void drop_unwanted(stream *s, viewer *v, int32_t level) {
     const terrane_position at = v->own.body.position;
     subscription_list unwanted = {0};
     size_t cursor = 0;
-    for (subscription *sub; (sub = id_map_next(&v->subscriptions, &cursor));) {
+    for (subscription *sub; (sub = id_map_next(&v->subscriptions[level], &cursor));) {
         const terrane_tile tile = sub->shared->tile;
-        if (tile.level != level) {
-            continue;
-        }
         sub->wanted = tile_wanted(tile, at, v->def.radius_m[level], sub->wanted || sub->sent);
         sub->distance_units = tile_distance_units(tile, at);
         if (sub->wanted && sub->leaves_by_tick > 0) {
