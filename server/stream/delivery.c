@@ -1,5 +1,6 @@
 /* In what order and at what pace a viewer is sent its tiles. */
 #include "stream_parts.h"
+#include "support/integer.h"
 
 /* On a border, several tiles are at no distance. */
 static int64_t remoteness(const subscription *sub) {
@@ -100,6 +101,29 @@ static bool has_room(viewer *v) {
     return !v->tiles_waited;
 }
 
+void delivery_begin_tick(stream *s) {
+    s->tiles = (tile_budget){.left_bytes = STREAM_TILE_BYTES_PER_TICK,
+                             .share_bytes = STREAM_TILE_BYTES_PER_TICK / integer_max(s->tiles.viewers_short, 1)};
+}
+
+/* A tile is not split, so a viewer may overdraw its share. It then waits until later shares have paid for that. */
+static bool has_credit(const stream *s, const viewer *v) {
+    return v->tile_credit_bytes > 0 && s->tiles.left_bytes > 0;
+}
+
+static void send_and_charge(stream *s, viewer *v, subscription *sub) {
+    const outlet *out = &v->def.out;
+    const size_t before = out->unacknowledged(out->context);
+    if (sub->sent) {
+        send_lacked(sub);
+    } else {
+        send_tile(s, sub);
+    }
+    const int64_t bytes = (int64_t)out->unacknowledged(out->context) - (int64_t)before;
+    v->tile_credit_bytes -= bytes;
+    s->tiles.left_bytes -= bytes;
+}
+
 void delivery_send(stream *s, viewer *v) {
     if (v->unsent.count == 0) {
         v->tiles_waited = false;
@@ -110,20 +134,24 @@ void delivery_send(stream *s, viewer *v) {
         v->unsent_is_sorted = true;
     }
     follow_link(v);
+    v->tile_credit_bytes = integer_min(v->tile_credit_bytes, 0) + s->tiles.share_bytes;
+    if (!has_credit(s, v)) {
+        s->tiles.viewers_short++;
+        return;
+    }
     const int64_t near_units = v->def.radius_m[0] * TERRANE_UNITS_PER_M;
     size_t kept = 0;
     for (size_t i = 0; i < v->unsent.count; i++) {
         subscription *sub = v->unsent.items[i];
-        if (!feed_prepare(&s->feeds, sub->shared, sub->distance_units <= near_units) || !sub->wanted ||
+        if (!has_credit(s, v) || !feed_prepare(&s->feeds, sub->shared, sub->distance_units <= near_units) || !sub->wanted ||
             waits_for_parent(v, sub->shared->tile) || !has_room(v)) {
             v->unsent.items[kept++] = sub;
-        } else if (sub->sent) {
-            send_lacked(sub);
         } else {
-            send_tile(s, sub);
+            send_and_charge(s, v, sub);
         }
     }
     v->unsent.count = kept;
+    s->tiles.viewers_short += !has_credit(s, v);
 }
 
 void delivery_tell_of_far_change(const feed *shared, const buffer *change) {

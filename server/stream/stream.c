@@ -248,6 +248,7 @@ void stream_send_tick(stream *s) {
     far_feed_follow_changes(&s->feeds);
     far_feed_publish(&s->feeds, delivery_tell_of_far_change);
     movers_sample(s);
+    delivery_begin_tick(s);
     if (s->clock.tick % SORT_EVERY_TICKS == 0 && s->viewers.count > 1) {
         sort_viewers(s);
     }

@@ -8,6 +8,9 @@
 /* The least radius of level 0. It covers the 3 x 3 cells that a body needs in order to move. */
 #define STREAM_MIN_NEAR_RADIUS_M 192
 
+/* For all clients together, so that many logins at once do not make the tick late for those who play. */
+#define STREAM_TILE_BYTES_PER_TICK (2 << 20)
+
 #define STREAM_MAX_EARLY_EVENTS TXN_MAX_EVENTS
 
 typedef struct stream stream;

@@ -52,6 +52,7 @@ struct viewer {
     subscription_list unsent; /* With those that are lacked, in the order in which they should go. */
     bool unsent_is_sorted, tiles_waited;
     window pace;
+    int64_t tile_credit_bytes;
     uint64_t ground_changes_told; /* The stream's count at the last that it was sent. */
     ARRAY(feed *) cells;          /* Those whose movers it is sent. */
     size_t next_turn;             /* Where the movers that did not all fit go on taking turns. */
@@ -71,10 +72,16 @@ typedef struct mover {
     bool is_pausing;
 } mover;
 
+/* What all viewers together may still be sent of tiles in this tick. Those who ran short in the last share it evenly. */
+typedef struct {
+    int64_t left_bytes, share_bytes, viewers_short;
+} tile_budget;
+
 struct stream {
     stream_def def;
     catalog known;
     feed_set feeds;
+    tile_budget tiles;
     world_clock clock; /* Of this tick. */
     ARRAY(viewer *) viewers;
     id_map viewers_by_id;
@@ -110,7 +117,8 @@ void subscriptions_free(stream *s, viewer *v);
 subscription *subscriptions_find(const viewer *v, terrane_tile tile);
 
 /* delivery.c: in what order and at what pace it is sent them. */
-void delivery_send(stream *s, viewer *v); /* As many as are ready and the window allows. */
+void delivery_begin_tick(stream *s);
+void delivery_send(stream *s, viewer *v); /* As many as are ready, and its window and share allow. */
 void delivery_tell_of_far_change(const feed *shared, const buffer *change);
 
 /* ground_changes.c */
