@@ -87,7 +87,9 @@ bool connection_end(connection *line, terrane_reason reason, int64_t now_us) {
     if (line->failures == 0) {
         line->give_up_us = now_us + line->reconnect_us;
     }
-    if (!line->has_played || !may_pass(reason) || now_us >= line->give_up_us) {
+    /* A server that has answered may still drop the connection, if its answer's acknowledgements were all lost. */
+    const bool is_worth_trying = line->has_played ? may_pass(reason) : reason == TERRANE_REASON_LOST;
+    if (!is_worth_trying || now_us >= line->give_up_us) {
         return false;
     }
     const int64_t pause_us = FIRST_PAUSE_US << integer_min(line->failures++, MAX_PAUSE_DOUBLINGS);

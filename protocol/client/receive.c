@@ -204,9 +204,19 @@ static void take_bytes(terrane_client *client, slice bytes) {
     wire_server_message_free(&message);
 }
 
+/* A new socket can get the port of a connection that the server has not yet given up. ENet then takes what is sent to
+ * that one for its own, and its sequence numbers are spoilt. */
+static bool is_for_an_older_connection(const terrane_client *client, wire_channel channel, slice packet) {
+    const wire_type type = wire_peek_type(packet);
+    return channel != WIRE_CONTROL ||
+           (client->state == TERRANE_RECONNECTING && type != WIRE_CHALLENGE && type != WIRE_REFUSE);
+}
+
 void client_take_packet(terrane_client *client, wire_channel channel, slice packet) {
     client->stats.bytes_received += packet.size;
-    if (handshake_is_awaited(client)) {
+    if (handshake_is_awaited(client) && is_for_an_older_connection(client, channel, packet)) {
+        client_end_connection(client, TERRANE_REASON_LOST, NULL);
+    } else if (handshake_is_awaited(client)) {
         take_bytes(client, packet); /* It is not sealed, so nothing may ride in behind the challenge. */
     } else if (handshake_open(client, channel, &packet)) {
         do {

@@ -103,7 +103,7 @@ static bool has_room(viewer *v) {
 
 void delivery_begin_tick(stream *s) {
     s->tiles = (tile_budget){.left_bytes = STREAM_TILE_BYTES_PER_TICK,
-                             .share_bytes = STREAM_TILE_BYTES_PER_TICK / integer_max(s->tiles.viewers_short, 1)};
+                             .share_bytes = STREAM_TILE_BYTES_PER_TICK / integer_max(s->tiles.takers, 1)};
 }
 
 /* A tile is not split, so a viewer may overdraw its share. It then waits until later shares have paid for that. */
@@ -136,12 +136,13 @@ void delivery_send(stream *s, viewer *v) {
     follow_link(v);
     v->tile_credit_bytes = integer_min(v->tile_credit_bytes, 0) + s->tiles.share_bytes;
     if (!has_credit(s, v)) {
-        s->tiles.viewers_short++;
+        s->tiles.takers++;
         return;
     }
     const int64_t near_units = v->def.radius_m[0] * TERRANE_UNITS_PER_M;
+    const size_t offered = v->unsent.count;
     size_t kept = 0;
-    for (size_t i = 0; i < v->unsent.count; i++) {
+    for (size_t i = 0; i < offered; i++) {
         subscription *sub = v->unsent.items[i];
         if (!has_credit(s, v) || !feed_prepare(&s->feeds, sub->shared, sub->distance_units <= near_units) || !sub->wanted ||
             waits_for_parent(v, sub->shared->tile) || !has_room(v)) {
@@ -151,7 +152,7 @@ void delivery_send(stream *s, viewer *v) {
         }
     }
     v->unsent.count = kept;
-    s->tiles.viewers_short += !has_credit(s, v);
+    s->tiles.takers += kept < offered || !has_credit(s, v);
 }
 
 void delivery_tell_of_far_change(const feed *shared, const buffer *change) {

@@ -72,9 +72,10 @@ typedef struct mover {
     bool is_pausing;
 } mover;
 
-/* What all viewers together may still be sent of tiles in this tick. Those who ran short in the last share it evenly. */
+/* What all viewers together may still be sent of tiles in this tick. It is shared evenly by as many as took
+ * some in the last, or found none left. */
 typedef struct {
-    int64_t left_bytes, share_bytes, viewers_short;
+    int64_t left_bytes, share_bytes, takers;
 } tile_budget;
 
 struct stream {

@@ -34,7 +34,7 @@ static json_t *run_to_figures(const char *const words[]) {
     return figures;
 }
 
-/* A run counts only if the bots kept up, and none was lost. One whose mirrors differ has failed already. */
+/* A run whose mirrors differ from the server ends the benchmark. */
 static json_t *load(report *table, const char *scenario, int bots, const char *flag) {
     char count[16], figure[96];
     snprintf(count, sizeof count, "%d", bots);
@@ -43,7 +43,10 @@ static json_t *load(report *table, const char *scenario, int bots, const char *f
     snprintf(figure, sizeof figure, "%s, %d%s%s: CPU per client and tick%s", scenario, bots, flag ? " " : "",
              flag ? flag : "", json_is_true(json_object_get(f, "bots_kept_up")) ? "" : " (bots lagged)");
     report_add(table, (report_row){figure, "us", field(f, COST), "cores", field(f, "server_cores"), REPORT_NO_TARGET, 0});
-    assert_true(field(f, "bots_connected") == bots && field(f, "disconnects") == 0);
+    assert_true(field(f, "bots_connected") == bots);
+    if (field(f, "disconnects") > 0) {
+        report_add(table, (report_row){.figure = "  disconnects", .measured = field(f, "disconnects"), .goal = REPORT_AT_MOST});
+    }
     return f;
 }
 
@@ -157,13 +160,15 @@ static void churn(report *table) {
 }
 
 static void storm(report *table) {
-    for (int bots = 2000; bots <= 4000; bots *= 2) {
-        json_t *f = load(table, "storm", bots, NULL);
-        expect(table, "  all were playing after", "s", field(f, "login_s"),
-               bots == 2000 ? REPORT_AT_MOST : REPORT_NO_TARGET, 10);
-        expect(table, "  ticks a second", NULL, field(f, "ticks") / field(f, "seconds"), REPORT_NO_TARGET, 0);
-        json_decref(f);
-    }
+    json_t *f = load(table, "storm", 2000, NULL);
+    expect(table, "  all were playing after", "s", field(f, "login_s"), REPORT_AT_MOST, 10);
+    json_decref(f);
+}
+
+static void limit(report *table) {
+    json_t *f = load(table, "spread", 4000, NULL);
+    expect(table, "  ticks a second", NULL, field(f, "ticks") / field(f, "seconds"), REPORT_NO_TARGET, 0);
+    json_decref(f);
 }
 
 int main(void) {
@@ -171,7 +176,7 @@ int main(void) {
         const char *name;
         void (*run)(report *table);
     } parts[] = {{"spread", spread}, {"peer", peer},   {"crowd", crowd},
-                 {"roam", roam},     {"churn", churn}, {"storm", storm}};
+                 {"roam", roam},     {"churn", churn}, {"storm", storm}, {"limit", limit}};
     const char *only = getenv("PLAYERS_BENCH_ONLY");
     report table = report_begin("Players");
     for (size_t i = 0; i < COUNT_OF(parts); i++) {

@@ -1,8 +1,10 @@
 /* Which tiles a client is sent, when, and what the server keeps for them. */
+#include <stdio.h>
 #include <string.h>
 
 #include "plain.h"
 #include "private/tile.h"
+#include "stream.h"
 #include "traffic.h"
 #include "window.h"
 
@@ -247,6 +249,36 @@ static void tiles_wait_for_a_client_that_stops_acknowledging(void **state) {
     harness_destroy(rig);
 }
 
+static void clients_who_log_in_at_once_share_a_ticks_budget_evenly(void **state) {
+    (void)state;
+    harness *rig = harness_create((harness_def){0});
+    harness_join(rig, "first"); /* So that the tiles are ready. */
+    harness_client *crowd[60];
+    for (size_t i = 0; i < COUNT_OF(crowd); i++) {
+        char account[16];
+        snprintf(account, sizeof account, "player-%zu", i);
+        crowd[i] = harness_connect(rig, account);
+    }
+    uint64_t total = 0, most_in_a_tick = 0;
+    for (int tick = 0; tick < 8; tick++) {
+        harness_run(rig, 1);
+        const uint64_t before = total;
+        total = 0;
+        for (size_t i = 0; i < COUNT_OF(crowd); i++) {
+            total += terrane_client_stats(crowd[i]->client).bytes_received;
+        }
+        most_in_a_tick = total - before > most_in_a_tick ? total - before : most_in_a_tick;
+    }
+    assert_in_range(most_in_a_tick, STREAM_TILE_BYTES_PER_TICK * 9 / 10, STREAM_TILE_BYTES_PER_TICK * 11 / 10);
+    for (size_t i = 0; i < COUNT_OF(crowd); i++) {
+        assert_true(terrane_client_stats(crowd[i]->client).bytes_received > total / COUNT_OF(crowd) / 2);
+    }
+    for (size_t i = 0; i < COUNT_OF(crowd); i++) {
+        harness_await_view(rig, crowd[i]);
+    }
+    harness_destroy(rig);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         PLAIN_TEST(the_ground_underfoot_comes_first_after_its_parents),
@@ -260,6 +292,7 @@ int main(void) {
         PLAIN_TEST(a_client_that_asks_for_less_still_has_the_cells_around_it),
         cmocka_unit_test(no_tile_outside_the_bounds_is_sent),
         cmocka_unit_test(tiles_wait_for_a_client_that_stops_acknowledging),
+        cmocka_unit_test(clients_who_log_in_at_once_share_a_ticks_budget_evenly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -272,12 +272,32 @@ static void nothing_rides_in_behind_the_challenge(void **state) {
     stage_destroy(s);
 }
 
+static void a_first_login_that_is_lost_or_meets_an_older_connections_packets_is_tried_again(void **state) {
+    (void)state;
+    const token_text issued = token_issue(KEY, "ann", 60);
+    terrane_client_def def = terrane_client_def_default();
+    def.token = issued.text;
+    stage *s = stage_create(def);
+    stage_answer(s);
+    stage_hang_up(s, 0);
+    stage_answer(s);
+    assert_int_equal(s->dials, 2);
+
+    buffer_append(&s->out, (uint8_t[40]){0}, 40);
+    stage_deliver(s);
+    assert_int_equal(terrane_client_state(s->client), TERRANE_RECONNECTING);
+    stage_answer(s);
+    assert_int_equal(s->dials, 3);
+    stage_destroy(s);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_published_tokens_are_made_and_read_bit_for_bit),
         cmocka_unit_test(the_published_packets_are_sealed_and_opened_bit_for_bit),
         cmocka_unit_test(tags_and_keystreams_of_every_length_are_libcryptos_own),
         cmocka_unit_test(nothing_rides_in_behind_the_challenge),
+        cmocka_unit_test(a_first_login_that_is_lost_or_meets_an_older_connections_packets_is_tried_again),
         cmocka_unit_test(a_voucher_with_any_bit_changed_or_under_another_key_is_refused),
         cmocka_unit_test(a_token_may_have_white_space_around_it_and_nothing_else),
         cmocka_unit_test(a_packet_opens_only_unchanged_once_in_turn_on_its_channel_and_at_the_other_end),
