@@ -58,13 +58,7 @@ static bool is_driven(const world *w, const object *thing) {
 }
 
 static void move(world *w, object *thing) {
-    if (thing->place == NULL) {
-        /* The cell that it strayed into is gone, and its steps with it unless they are to be stored. */
-        if (!thing->base.kind->body->stores_steps) {
-            thing->live = thing->state.rest;
-        }
-        cells_place(&w->cells, thing);
-    } else if (!is_driven(w, thing) && bodies_surroundings(w, thing) != NULL) {
+    if (!is_driven(w, thing) && bodies_surroundings(w, thing) != NULL) {
         const terrane_move_def def = bodies_move_def(w, thing);
         (thing->moving->drive.aim.type != GOAL_NONE ? steering_step : bodies_drift)(w, thing, &def);
     }

@@ -203,6 +203,32 @@ static bool owns_something_in_use(const world *w, const cell *unused) {
     return false;
 }
 
+/* Its owner is still the cell that it came from, so nothing would bring it along when this one is read again. */
+static bool has_unstored_visitor(const cell *unused) {
+    for (size_t i = 0; i < unused->standing.count; i++) {
+        if (object_has_unstored_steps(unused->standing.items[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_stray_in(const cell *column, const object *thing) {
+    return thing->owner != column && thing->base.kind->body != NULL && thing->account == NULL &&
+           thing->state.parent.id == 0 && !object_is_traveller(thing);
+}
+
+/* At once, since a job may look for them before the next tick. */
+static void send_strays_home(world *w, const cell *unused) {
+    for (size_t i = unused->standing.count; i-- > 0;) {
+        if (i < unused->standing.count && is_stray_in(unused, unused->standing.items[i])) { /* Its load goes too. */
+            object *stray = unused->standing.items[i];
+            stray->live = stray->state.rest;
+            cells_place(&w->cells, stray);
+        }
+    }
+}
+
 void loading_evict(world *w) {
     cell_array *idle = &w->cells.idle;
     size_t kept = 0;
@@ -211,9 +237,10 @@ void loading_evict(world *w) {
         if (candidate->holders > 0) {
             candidate->idle = false;
         } else if (abandon_loads(candidate) || !ledger_is_durable(&w->book, candidate->last_batch) ||
-                   owns_something_in_use(w, candidate)) {
+                   owns_something_in_use(w, candidate) || has_unstored_visitor(candidate)) {
             idle->items[kept++] = candidate;
         } else {
+            send_strays_home(w, candidate);
             cells_evict(&w->cells, candidate);
         }
     }

@@ -137,6 +137,41 @@ static void routine_steps_are_not_stored_and_the_creature_is_found_once(void **s
     assert_true(distance_m(s, id_placed("grey"), 10, -20) == 0);
 }
 
+static void expect_one_wolf_at_home(void *context, txn *tx) {
+    object_list found = {0};
+    assert_true(txn_near(tx, scene_at(10, -20).position, M(1), scene_kind(context, "wolf"), &found));
+    assert_int_equal(found.count, 1);
+    array_free(&found);
+}
+
+static void a_stray_is_home_as_soon_as_the_cell_that_it_was_in_is_freed(void **state) {
+    scene *s = *state;
+    assert_true(send_to(s, id_placed("grey"), -10, -20));
+    scene_tick(s, 4 * TERRANE_TICK_HZ);
+    world_watch(s->w, (terrane_column){0, -1});
+    world_watch(s->w, (terrane_column){-1, -1});
+    watch_square(s, (terrane_column){0, 0}, 3, false);
+    world_unwatch(s->w, (terrane_column){-1, -1});
+    scene_tick(s, 1);
+    world_submit(s->w, (world_job){.context = s, .run = expect_one_wolf_at_home});
+    world_poll(s->w);
+}
+
+static void a_vehicle_is_found_past_a_border_before_its_steps_are_stored(void **state) {
+    scene *s = *state;
+    const terrane_id cart = scene_spawn(s, "cart", scene_at(40, 5));
+    assert_true(send_to(s, cart, -5, 5));
+    fake_disk_set_faults(s->storage, (fake_disk_faults){.failing = true});
+    scene_tick(s, 5 * TERRANE_TICK_HZ);
+    watch_square(s, (terrane_column){0, 0}, 3, false);
+    assert_int_equal(scene_count_near(s, scene_at(-5, 5), 1, "cart"), 1);
+
+    fake_disk_set_faults(s->storage, (fake_disk_faults){0});
+    scene_tick(s, 2 * TERRANE_TICK_HZ);
+    assert_int_equal(world_get_stats(s->w).cells_in_memory, 0);
+    assert_true(distance_m(s, cart, -5, 5) < 0.1);
+}
+
 static void only_a_watched_creature_thinks_four_times_a_second(void **state) {
     scene *s = *state;
     scene_spawn(s, "wolf", scene_at(5000, 0));
@@ -521,6 +556,8 @@ int main(void) {
         TEST(a_creature_goes_round_a_long_wall_and_out_of_a_dead_end),
         TEST(a_creature_follows_flees_and_wanders_within_its_distance),
         TEST(routine_steps_are_not_stored_and_the_creature_is_found_once),
+        TEST(a_stray_is_home_as_soon_as_the_cell_that_it_was_in_is_freed),
+        TEST(a_vehicle_is_found_past_a_border_before_its_steps_are_stored),
         TEST(only_a_watched_creature_thinks_four_times_a_second),
         TEST(a_load_moves_and_is_stored_with_its_parent_across_a_region_border),
         TEST(a_load_that_overhangs_a_border_is_found_whichever_cell_arrives_first),
