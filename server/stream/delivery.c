@@ -101,9 +101,11 @@ static bool has_room(viewer *v) {
     return !v->tiles_waited;
 }
 
+/* The shares leave room for overdrafts, which would otherwise all be paid for by whoever is served last. */
 void delivery_begin_tick(stream *s) {
+    const int64_t shared_bytes = (int64_t)STREAM_TILE_BYTES_PER_TICK * 7 / 8;
     s->tiles = (tile_budget){.left_bytes = STREAM_TILE_BYTES_PER_TICK,
-                             .share_bytes = STREAM_TILE_BYTES_PER_TICK / integer_max(s->tiles.takers, 1)};
+                             .share_bytes = shared_bytes / integer_max(s->tiles.takers, 1)};
 }
 
 /* A tile is not split, so a viewer may overdraw its share. It then waits until later shares have paid for that. */

@@ -269,7 +269,7 @@ static void clients_who_log_in_at_once_share_a_ticks_budget_evenly(void **state)
         }
         most_in_a_tick = total - before > most_in_a_tick ? total - before : most_in_a_tick;
     }
-    assert_in_range(most_in_a_tick, STREAM_TILE_BYTES_PER_TICK * 9 / 10, STREAM_TILE_BYTES_PER_TICK * 11 / 10);
+    assert_in_range(most_in_a_tick, STREAM_TILE_BYTES_PER_TICK * 3 / 4, STREAM_TILE_BYTES_PER_TICK * 11 / 10);
     for (size_t i = 0; i < COUNT_OF(crowd); i++) {
         assert_true(terrane_client_stats(crowd[i]->client).bytes_received > total / COUNT_OF(crowd) / 2);
     }
