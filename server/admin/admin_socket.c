@@ -12,8 +12,8 @@
 
 #define INPUT_CAPACITY (ADMIN_MAX_LINE_BYTES + 2) /* The longest line, with its CRLF. */
 
-/* A reply with more rows is printed by a worker, since 10,000 would take most of a tick. A short one is not, so that
- * `status` answers even when every worker is stuck on the disk. */
+/* A reply with more rows is printed and freed by a worker, since for 10,000 each takes most of a tick. A short one is
+ * not, so that `status` answers even when every worker is stuck on the disk. */
 #define LONG_REPLY_ROWS 256
 
 #define MAX_UNANSWERED 64 /* Changes under way on one connection. */
@@ -161,10 +161,21 @@ static void print_on_worker(uv_work_t *printing) {
     print_reply(slot->reply, &slot->line);
 }
 
+static void release_on_worker(uv_work_t *releasing) {
+    json_decref(releasing->data);
+}
+
+static void on_released(uv_work_t *releasing, int status) {
+    (void)status;
+    free(releasing);
+}
+
+/* Only now is the loop sure to have let go of the reply. Its line need not wait for it to be freed. */
 static void on_printed(uv_work_t *printing, int status) {
     (void)status;
     command_slot *slot = (command_slot *)printing;
-    json_decref(slot->reply);
+    uv_work_t *releasing = memory_copy(&(uv_work_t){.data = slot->reply}, sizeof *releasing);
+    uv_queue_work(printing->loop, releasing, release_on_worker, on_released);
     end_command(slot);
 }
 
@@ -190,7 +201,7 @@ static void on_answer(void *context, const json_t *reply) {
         audit_append(slot->client->listener->audit, slot->audit_entry, reply, (audit_waiter){slot, on_audited});
         return;
     }
-    if (is_open(slot->client) && is_long(reply)) {
+    if (is_long(reply)) {
         slot->reply = json_incref((json_t *)reply);
         uv_queue_work(slot->client->pipe.loop, &slot->printing, print_on_worker, on_printed);
         return;

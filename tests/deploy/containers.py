@@ -25,7 +25,7 @@ ANY_USER = ("--user", "4242:4242")
 
 @cache
 def base_image() -> str:
-    """$BASE, which podman must have, or else this machine's Debian release from its own mirror, so that no registry is needed."""
+    """$BASE, or else this machine's Debian release from its own mirror. No registry is asked."""
     name = "localhost/terrane-check-base"
     if "BASE" in os.environ or run(*PODMAN, "images", "-q", name):
         return os.environ.get("BASE", name)
