@@ -1,0 +1,139 @@
+## The line to the server: dialling, timing out, and dialling again. Nothing else in the addon knows of ENet.
+
+signal opened
+signal received(channel: int, packet: PackedByteArray)
+## Unless it [param is_final], another attempt follows.
+signal ended(reason: int, text: String, is_final: bool)
+
+const Message := preload("../wire/message.gd")
+const Reason := preload("reason.gd")
+
+enum Phase { OVER, WAITING, RESOLVING, DIALLING, OPEN }
+
+const FIRST_PAUSE_MS := 125
+const MAX_PAUSE_DOUBLINGS := 4
+
+var timeout_ms: int
+var reconnect_ms: int
+
+var _phase := Phase.OVER
+var _host_name: String
+var _port: int
+var _lookup: int
+var _host: ENetConnection
+var _peer: ENetPacketPeer
+var _has_played := false
+var _failures := 0
+var _dial_ms := 0
+var _heard_ms := 0
+var _give_up_ms := 0
+
+
+func _notification(what: int) -> void:
+	if what == NOTIFICATION_PREDELETE and _phase == Phase.RESOLVING:
+		IP.erase_resolve_item(_lookup)
+
+
+## Leaves the present server, if there is one, and dials "HOST:PORT". False if the address has another form.
+func dial(address: String) -> bool:
+	var port := address.get_slice(":", 1)
+	if address.count(":") != 1 or address[0] == ":" or not port.is_valid_int() or int(port) < 1 or int(port) > 65535:
+		return false
+	hang_up()
+	_host_name = address.get_slice(":", 0)
+	_port = int(port)
+	_dial_ms = 0
+	_phase = Phase.WAITING
+	return true
+
+
+## From now on, a loss is worth another attempt.
+func note_login() -> void:
+	_has_played = true
+	_failures = 0
+
+
+func hang_up() -> void:
+	if _phase == Phase.RESOLVING:
+		IP.erase_resolve_item(_lookup)
+	if _peer != null and _peer.is_active():
+		_peer.peer_disconnect_now()
+	_peer = null
+	_host = null
+	_phase = Phase.OVER
+
+
+## Hangs up, and dials again later if the cause may pass.
+func end(reason: int, text: String = "") -> void:
+	hang_up()
+	var now_ms := Time.get_ticks_msec()
+	if _failures == 0:
+		_give_up_ms = now_ms + reconnect_ms
+	if _has_played and reason in Reason.PASSING and now_ms < _give_up_ms:
+		var pause_ms := FIRST_PAUSE_MS << mini(_failures, MAX_PAUSE_DOUBLINGS)
+		_failures += 1
+		_dial_ms = now_ms + pause_ms + randi() % pause_ms
+		_phase = Phase.WAITING
+	ended.emit(reason, text if text else Reason.text(reason), _phase == Phase.OVER)
+
+
+func send(channel: int, packet: PackedByteArray) -> void:
+	if _phase == Phase.OPEN and _peer.get_state() == ENetPacketPeer.STATE_CONNECTED:
+		_peer.send(channel, packet, 0 if channel == Message.MOVEMENT else ENetPacketPeer.FLAG_RELIABLE)
+
+
+func flush() -> void:
+	if _host != null:
+		_host.flush()
+
+
+## Takes packets until there is none left or the deadline has passed.
+func poll(deadline_us: int) -> void:
+	var now_ms := Time.get_ticks_msec()
+	if _phase == Phase.WAITING and now_ms >= _dial_ms:
+		_lookup = IP.resolve_hostname_queue_item(_host_name, IP.TYPE_IPV4)
+		_heard_ms = now_ms
+		_phase = Phase.RESOLVING
+	if _phase == Phase.RESOLVING and IP.get_resolve_item_status(_lookup) != IP.RESOLVER_STATUS_WAITING:
+		_call_found_address()
+	# What is waiting comes before the timeout: it may be the game, and not the server, that has stood still.
+	while _host != null and _take_event(_host.service()):
+		_heard_ms = now_ms
+		if Time.get_ticks_usec() >= deadline_us:
+			break
+	var is_out_of_patience := _phase == Phase.DIALLING and _failures > 0 and now_ms >= _give_up_ms
+	if _phase > Phase.WAITING and (is_out_of_patience or now_ms - _heard_ms >= timeout_ms):
+		end(_reason_for_silence())
+
+
+func _call_found_address() -> void:
+	var is_found := IP.get_resolve_item_status(_lookup) == IP.RESOLVER_STATUS_DONE
+	var ip := IP.get_resolve_item_address(_lookup) if is_found else ""
+	hang_up()
+	IP.clear_cache(_host_name)  # By the next attempt, the name may lead elsewhere.
+	_host = ENetConnection.new()
+	if not ip.is_empty() and _host.create_host(1, Message.CHANNELS) == OK:
+		_peer = _host.connect_to_host(ip, _port, Message.CHANNELS)
+	if _peer == null:
+		end(_reason_for_silence(), "%s was not found" % _host_name)
+	else:
+		_phase = Phase.DIALLING
+
+
+func _take_event(event: Array) -> bool:
+	match event[0]:
+		ENetConnection.EVENT_CONNECT:
+			_phase = Phase.OPEN
+			_peer.throttle_configure(5000, 2, 0)  # Or ENet drops inputs whenever the round trip varies.
+			opened.emit()
+		ENetConnection.EVENT_RECEIVE:
+			received.emit(event[3], _peer.get_packet())
+		ENetConnection.EVENT_DISCONNECT:
+			end(event[2] if event[2] > 0 and event[2] <= Reason.LAST_REFUSAL else _reason_for_silence())
+		_:
+			return false
+	return true
+
+
+func _reason_for_silence() -> int:
+	return Reason.LOST if _phase == Phase.OPEN or _has_played else Reason.UNREACHABLE
