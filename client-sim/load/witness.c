@@ -8,15 +8,16 @@
 
 #define EVERY_TICK_UNITS (60 * TERRANE_UNITS_PER_M) /* The nearest band, less what a mover and a viewer cover. */
 #define LAG_UNITS (8 * TERRANE_UNITS_PER_M)         /* A walker's way while it waits for its turn. */
+#define STEP_UNITS (5 * TERRANE_UNITS_PER_M / TERRANE_TICK_HZ)
 #define ATTEMPTS 20
 
 typedef struct {
-    int64_t squared_units;
+    int64_t distance_units; /* At most: one that went unsent may have walked away since. */
     bool missed;
 } neighbour;
 
 static int compare_distances(const void *left, const void *right) {
-    const int64_t a = ((const neighbour *)left)->squared_units, b = ((const neighbour *)right)->squared_units;
+    const int64_t a = ((const neighbour *)left)->distance_units, b = ((const neighbour *)right)->distance_units;
     return (a > b) - (a < b);
 }
 
@@ -35,7 +36,8 @@ void witness_watch(const terrane_client *client, witness_notes *notes) {
             notes->longest_unsent_ticks = unsent_ticks;
         }
         if (terrane_vector_within(apart, EVERY_TICK_UNITS)) {
-            array_push(&near, (neighbour){apart.x * apart.x + apart.z * apart.z, unsent_ticks > 0});
+            const int64_t seen_units = terrane_vector_length((terrane_vector){.x = apart.x, .z = apart.z});
+            array_push(&near, (neighbour){seen_units + (int64_t)unsent_ticks * STEP_UNITS, unsent_ticks > 0});
         }
     }
     if (near.count > WITNESS_NEAREST) {
