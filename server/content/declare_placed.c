@@ -80,6 +80,7 @@ static void read_file(content *base, draft *world, size_t file) {
                     "'%s' could be a fraction or thousands; save the file with decimal points, and thousands unmarked",
                     doubt->doubt);
     }
+    id_map_free(&source.unknown_props);
     buffer_free(&source.text.line);
     fclose(source.text.in);
 }

@@ -162,18 +162,35 @@ static const prop *find_prop(const kind *of, const char *key) {
     return found;
 }
 
-/* One that its kind lacks is passed on as it is, to be blamed with a suggestion. */
+/* Once in a file, so that a column of remarks does not crowd out the other mistakes. */
+static void blame_unknown(row *self, const char *key) {
+    const uint64_t hash = hash_stream(0, self->of->name, key);
+    problem why;
+    if (!id_map_get(&self->source->unknown_props, hash) && !kind_find_prop(self->of, key, &why)) {
+        id_map_put(&self->source->unknown_props, hash, self->source);
+        field_blame(field_root(self->source->world, &self->call), "%s (a field that starts with # is ignored)",
+                    why.text);
+    }
+}
+
 static void add_prop(row *self, const char *key, terrane_value given) {
+    if (given.type == TERRANE_NIL || *key == '#') {
+        return;
+    }
     const prop *declared = find_prop(self->of, key);
-    key = declared ? declared->name : key;
-    const terrane_value value = declared ? read_as(self, key, declared->type, given) : given;
+    if (!declared) {
+        blame_unknown(self, key);
+        return;
+    }
+    key = declared->name;
+    const terrane_value value = read_as(self, key, declared->type, given);
     if (value.type == TERRANE_NIL) {
         return;
     }
     const terrane_value so_far = terrane_map(self->props.items, (uint32_t)self->props.count / 2);
     if (terrane_value_get(so_far, key).type != TERRANE_NIL) {
         field_blame(field_root(self->source->world, &self->call), "has the prop '%s' twice", key);
-    } else if (so_far.count <= KIND_MAX_PROPS) {
+    } else {
         array_push(&self->props, terrane_text(key));
         array_push(&self->props, value);
     }
@@ -186,7 +203,7 @@ static void gather_props(row *self, terrane_value fields) {
     }
     for (uint32_t i = 0; i < fields.count; i++) {
         const char *key = fields.as.items[2 * i].as.text;
-        if (!row_is_own_field(key) && *key != '#') {
+        if (!row_is_own_field(key)) {
             add_prop(self, key, fields.as.items[2 * i + 1]);
         }
     }

@@ -17,6 +17,7 @@ typedef struct {
     size_t file; /* Among the draft's. */
     text_lines text;
     numerals numbers;
+    id_map unknown_props; /* That have been blamed. */
 } row_source;
 
 /* object_rows.c */

@@ -67,8 +67,8 @@ static bool is_same_world(const planner *plan, problem *why) {
     } else if (before->generator != after->generator) {
         problem_set(&difference, "it was made with generator version %" PRId64 ", and this server has %" PRId64,
                     before->generator, after->generator);
-    } else if (before->migration > after->migration) {
-        problem_set(&difference, "it has had migration %" PRId64 ", which this world lacks", before->migration);
+    } else if (before->migration_known > after->migration_known) {
+        problem_set(&difference, "it has had migration %" PRId64 ", which this world lacks", before->migration_known);
     } else {
         return true;
     }
@@ -147,7 +147,7 @@ static bool plan_all(planner *plan) {
     const patch_def *def = plan->def;
     problem difference;
     const bool is_same = is_same_world(plan, &difference);
-    const bool fits = is_same && has_version(plan) && plan->before.migration == plan->after.migration;
+    const bool fits = is_same && has_version(plan) && plan->before.migration_known == plan->after.migration_known;
     const bool may_patch = is_same || def->accepts_other_world;
     if ((def->is_dry_run || (may_patch && !fits)) && !scan(plan)) {
         return false;

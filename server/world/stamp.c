@@ -5,8 +5,10 @@
 #include "wire/pack.h"
 
 stamp stamp_of_content(const content *base, int64_t migration) {
-    stamp mark = {
-        .generator = GENERATOR_VERSION, .ground = (uint32_t)lineage_ground_hash(base), .migration = migration};
+    stamp mark = {.generator = GENERATOR_VERSION,
+                  .ground = (uint32_t)lineage_ground_hash(base),
+                  .migration = migration,
+                  .migration_known = migration};
     snprintf(mark.name, sizeof mark.name, "%s", content_get_settings(base)->name);
     lineage_scatter_layouts(base, &mark.layouts);
     return mark;
@@ -17,7 +19,7 @@ void stamp_free(stamp *mark) {
 }
 
 void stamp_pack(const stamp *mark, buffer *out) {
-    pack_map(out, 5);
+    pack_map(out, 6);
     pack_text(out, "name");
     pack_text(out, mark->name);
     pack_text(out, "generator");
@@ -26,6 +28,8 @@ void stamp_pack(const stamp *mark, buffer *out) {
     pack_integer(out, mark->ground);
     pack_text(out, "migration");
     pack_integer(out, mark->migration);
+    pack_text(out, "migration_known");
+    pack_integer(out, mark->migration_known);
     pack_text(out, "scatter");
     pack_array(out, mark->layouts.count);
     for (size_t i = 0; i < mark->layouts.count; i++) {
@@ -64,6 +68,7 @@ bool stamp_from_value(terrane_value value, stamp *mark_out) {
     return read_number(terrane_value_get(value, "generator"), INT32_MAX, &mark_out->generator) &&
            read_number(terrane_value_get(value, "ground"), UINT32_MAX, &mark_out->ground) &&
            read_number(terrane_value_get(value, "migration"), INT64_MAX, &mark_out->migration) &&
+           read_number(terrane_value_get(value, "migration_known"), INT64_MAX, &mark_out->migration_known) &&
            read_layouts(terrane_value_get(value, "scatter"), &mark_out->layouts);
 }
 

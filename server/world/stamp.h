@@ -10,8 +10,9 @@
 typedef struct {
     char name[STAMP_MAX_NAME_BYTES + 1];
     int64_t generator;
-    int64_t ground;    /* A hash. */
-    int64_t migration; /* The number of the last that has run, or 0. */
+    int64_t ground;          /* A hash. */
+    int64_t migration;       /* The number of the last that has run, or 0. */
+    int64_t migration_known; /* The world's own last, which is lower after going back to an older world. */
     scatter_layout_list layouts;
 } stamp;
 

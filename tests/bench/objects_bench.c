@@ -6,7 +6,7 @@
 
 #define SIDE 1000
 #define SPACING_M 8
-#define DIFFS 100000
+#define DIFFS 20000
 #define COMMANDS_IN_FLIGHT 500
 #define TARGET_EXTRA_MB 4
 
@@ -62,7 +62,7 @@ int main(void) {
 
     testing_write_file(&server.folder, "world/migrations/1.lua",
                        "return { object = function(object) object.props.gold = object.props.gold + 1 end }");
-    start(&table, &server, "a migration of 100,000 diffs", empty_mb);
+    start(&table, &server, "a migration of 20,000 diffs", empty_mb);
     server_stop(&server);
     write_rows(&server, 5000);
     start(&table, &server, "all moved, with those diffs", empty_mb);

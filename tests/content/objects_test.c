@@ -114,7 +114,7 @@ static void every_mistake_is_reported_with_its_file_and_line(void **state) {
         "a.csv:4: place 'three', x: must be a number, not '1O'",
         "a.csv:4: place 'three', y: must be a number or 'ground', not 'grund'",
         "a.csv:4: place 'three', gold: must be a number, not '1'\n",
-        "a.csv:6: place 'one', props.gold: kind 'post' has no prop 'gold'",
+        "a.csv:6: place 'one': kind 'post' has no prop 'gold'",
         "a.csv:6: place 'one': is already declared at objects/a.csv:2",
         "a.csv:7: column 7 has no name in the header",
         "a.csv:8: '1,234' could be a fraction or thousands",

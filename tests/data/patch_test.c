@@ -16,14 +16,14 @@
 #define CHECK WORDS("check", "--world", "world", "--data", "data")
 #define CHECK_JSON WORDS("check", "--world", "world", "--data", "data", "--json")
 
-static const char rules[] =
-    "terrane.on_call('tagged', function(tag) return #terrane.lookup('tag', tag) end)\n"
-    "terrane.on_call('stack', function(name)\n"
-    "    local top = terrane.spawn('tree', { x = 0, z = 0 })\n"
-    "    top:attach(terrane.find(name), { x = 0, y = 1, z = 0 })\n"
-    "    return tostring(top.id)\n"
-    "end)\n"
-    "terrane.on_call('bank', function(gold) if gold then terrane.set('bank', gold) end return terrane.get('bank') end)\n";
+static const char rules[] = "terrane.on_call('tagged', function(tag) return #terrane.lookup('tag', tag) end)\n"
+                            "terrane.on_call('stack', function(name)\n"
+                            "    local top = terrane.spawn('tree', { x = 0, z = 0 })\n"
+                            "    top:attach(terrane.find(name), { x = 0, y = 1, z = 0 })\n"
+                            "    return tostring(top.id)\n"
+                            "end)\n"
+                            "terrane.on_call('bank', function(gold) if gold then terrane.set('bank', gold) end return "
+                            "terrane.get('bank') end)\n";
 
 static void write_world(const server_process *server, const char *world_lua, const char *rows) {
     testing_write_file(&server->folder, "world/world.lua", world_lua);
@@ -85,7 +85,8 @@ static id_text spawned(const json_t *reply) {
 }
 
 static id_text first_tree(server_process *server) {
-    return id_from(json_object_get(json_array_get(json_object_get(server_ask(server, "find tree 5000 5000 200"), "objects"), 0), "id"));
+    return id_from(json_object_get(
+        json_array_get(json_object_get(server_ask(server, "find tree 5000 5000 200"), "objects"), 0), "id"));
 }
 
 static void moving_reordering_and_adding_keep_every_diff_on_its_object(void **state) {
@@ -178,6 +179,25 @@ static void many_orphans_come_in_pages(void **state) {
     stop_and_verify(server);
 }
 
+static void a_dropped_orphan_no_longer_counts_against_its_builder(void **state) {
+    server_process *server = *state;
+#define ONE_EACH "world({ objects_per_account = 1 })"
+    testing_write_file(&server->folder, "world/rules/build.lua",
+                       "terrane.on_action('build', {}, function(player)\n"
+                       "    return terrane.spawn('crate', player.position).id\n"
+                       "end)");
+    for (int round = 0; round < 2; round++) {
+        start_with(server, ONE_EACH "kind('crate')", HEADER);
+        guest alice;
+        guest_join(&alice, server, "alice");
+        guest_build_and_wait(&alice);
+        guest_leave(&alice);
+        start_with(server, ONE_EACH, HEADER);
+        assert_int_equal(number_in(server_ask(server, "orphans drop all --apply"), "dropped"), 1);
+    }
+    stop_and_verify(server);
+}
+
 static void another_world_or_seed_is_refused_until_it_is_meant(void **state) {
     server_process *server = *state;
     const char *const *accepting = WORDS("--world", "world", "--accept-other-world");
@@ -254,7 +274,8 @@ static void a_migration_runs_once_and_a_failing_one_changes_nothing(void **state
     buffer before = rig_read(server, "data/data.mdb");
     static const char *const failing[][2] = {
         {"return { object = function(o)\n if o.name == 'alice' then error('no') end end }", "10-bad.lua:2: no"},
-        {"return { object = function(o) if o.name == 'a' then o.props.gold = 0.5 end end }", "('a'): prop 'gold' must be"},
+        {"return { object = function(o) if o.name == 'a' then o.props.gold = 0.5 end end }",
+         "('a'): prop 'gold' must be"},
         {"return { object = function(o) o.props.gld = 1 end }", "did you mean 'gold'?"},
         {"return { value = function() while true do end end }", "value 'bank'"},
         {"return { value = function() end }", "returned nothing"},
@@ -282,6 +303,14 @@ static void a_migration_runs_once_and_a_failing_one_changes_nothing(void **state
     stop_and_verify(server);
     rig_rename(server, "world/migrations/2-double.lua", "double.lua");
     server_expect_failure(server, IN_WORLD, 1, "it has had migration 2, which this world lacks");
+    server_start(server, WORDS("--world", "world", "--accept-other-world"));
+    server_stop(server);
+    server_start(server, IN_WORLD);
+    server_stop(server);
+    rig_rename(server, "double.lua", "world/migrations/2-double.lua");
+    server_start(server, IN_WORLD);
+    assert_int_equal(gold_of(server, "a"), 10);
+    server_stop(server);
 }
 
 static void a_kill_during_a_migration_neither_skips_nor_repeats_it(void **state) {
@@ -367,6 +396,7 @@ int main(void) {
         SERVER_TEST(moving_reordering_and_adding_keep_every_diff_on_its_object),
         SERVER_TEST(an_orphan_is_foretold_set_aside_listed_restored_and_dropped),
         SERVER_TEST(many_orphans_come_in_pages),
+        SERVER_TEST(a_dropped_orphan_no_longer_counts_against_its_builder),
         SERVER_TEST(another_world_or_seed_is_refused_until_it_is_meant),
         SERVER_TEST(kinds_and_props_can_be_renamed),
         SERVER_TEST(a_migration_runs_once_and_a_failing_one_changes_nothing),
