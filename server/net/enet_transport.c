@@ -27,6 +27,8 @@
  * So it holds this many for each client and channel, and the rest wait here. */
 #define MAX_HANDED_PACKETS 1024
 
+#define COMMANDS_PER_EARLY_COUNT 64 /* Counting them is a walk too. */
+
 typedef struct {
     size_t unacknowledged_bytes; /* Both handed to ENet and waiting. */
     size_t handed;
@@ -35,6 +37,8 @@ typedef struct {
 
 typedef struct {
     bool open; /* The sessions know of it. */
+    bool floods;
+    uint32_t second, commands; /* Received within that second of ENet's clock. */
     lane lanes[WIRE_CHANNELS];
 } connection;
 
@@ -96,7 +100,8 @@ static void hand_over_all(enet_transport *udp) {
 }
 
 static void end_connection(connection *known) {
-    known->open = false;
+    known->open = known->floods = false;
+    known->commands = 0;
     for (size_t channel = 0; channel < WIRE_CHANNELS; channel++) {
         while (known->lanes[channel].first) {
             enet_packet_destroy(take_waiting(&known->lanes[channel]));
@@ -162,14 +167,36 @@ static bool is_crowded(const enet_transport *udp, const ENetPeer *newcomer) {
     return others >= limit_of_address(udp, newcomer->address.host);
 }
 
-/* Reports it as a packet with no data, if the datagram comes from the client that it names. */
-static void report_fragment(ENetHost *host, ENetEvent *event) {
+/* The client that the datagram names, if it comes from there. */
+static ENetPeer *sender_of_datagram(const ENetHost *host) {
     const size_t id = bytes_read_big(host->receivedData, 2) & ENET_PROTOCOL_MAXIMUM_PEER_ID;
     ENetPeer *peer = id < host->peerCount ? &host->peers[id] : NULL;
-    if (peer && peer->state == ENET_PEER_STATE_CONNECTED && peer->address.host == host->receivedAddress.host &&
-        peer->address.port == host->receivedAddress.port) {
-        *event = (ENetEvent){.type = ENET_EVENT_TYPE_RECEIVE, .peer = peer};
+    const bool is_from_there = peer && peer->state == ENET_PEER_STATE_CONNECTED &&
+                               peer->address.host == host->receivedAddress.host &&
+                               peer->address.port == host->receivedAddress.port;
+    return is_from_there ? peer : NULL;
+}
+
+static size_t early_packets(const ENetPeer *peer) {
+    size_t count = 0;
+    for (size_t i = 0; i < peer->channelCount; i++) {
+        count += enet_list_size(&peer->channels[i].incomingReliableCommands) +
+                 enet_list_size(&peer->channels[i].incomingUnreliableCommands);
     }
+    return count;
+}
+
+/* False once the client floods. */
+static bool count_command(const ENetPeer *peer) {
+    const enet_transport *udp = peer->host->peers[0].data;
+    connection *known = &udp->connections[peer->incomingPeerID];
+    const uint32_t second = peer->host->serviceTime / 1000;
+    const uint32_t before = second == known->second ? known->commands : 0;
+    known->second = second;
+    known->commands = before + 1;
+    known->floods |= before >= ENET_TRANSPORT_MAX_COMMANDS_PER_S ||
+                     (before % COMMANDS_PER_EARLY_COUNT == 0 && early_packets(peer) > ENET_TRANSPORT_MAX_EARLY_PACKETS);
+    return !known->floods;
 }
 
 /* Where a command that carries data keeps its size, or 0. */
@@ -186,15 +213,18 @@ static size_t data_size_offset(uint8_t command) {
     }
 }
 
-/* No client message needs fragments, and the first one would make ENet allocate whatever size it claims. */
+/* No client message needs fragments, and the first one would make ENet allocate whatever size it claims. A
+ * fragment or a flood is reported as a packet with no data. */
 static bool commands_are_allowed(ENetHost *host, size_t at, ENetEvent *event) {
     const uint8_t *data = host->receivedData;
     const size_t size = host->receivedDataLength;
+    ENetPeer *sender = sender_of_datagram(host);
     while (at < size) {
         const uint8_t command = data[at] & ENET_PROTOCOL_COMMAND_MASK;
         if (command == ENET_PROTOCOL_COMMAND_SEND_FRAGMENT ||
-            command == ENET_PROTOCOL_COMMAND_SEND_UNRELIABLE_FRAGMENT) {
-            report_fragment(host, event);
+            command == ENET_PROTOCOL_COMMAND_SEND_UNRELIABLE_FRAGMENT ||
+            (sender && command != ENET_PROTOCOL_COMMAND_ACKNOWLEDGE && !count_command(sender))) {
+            *event = (ENetEvent){.type = sender ? ENET_EVENT_TYPE_RECEIVE : ENET_EVENT_TYPE_NONE, .peer = sender};
             return false;
         }
         if (command == ENET_PROTOCOL_COMMAND_NONE || command >= ENET_PROTOCOL_COMMAND_COUNT ||
@@ -371,7 +401,7 @@ static bool udp_receive(void *context, transport_event *event_out) {
             return true;
         }
         if (known->open && event.type == ENET_EVENT_TYPE_RECEIVE) {
-            event_out->type = TRANSPORT_FRAGMENT;
+            event_out->type = known->floods ? TRANSPORT_FLOOD : TRANSPORT_FRAGMENT;
             return true;
         }
         if (known->open) {

@@ -9,6 +9,11 @@ typedef struct enet_transport enet_transport;
 
 #define ENET_TRANSPORT_PER_ADDRESS 64
 
+/* A client that passes one of these is reported as a flood. ENet itself limits only the bytes that it holds, and walks
+ * its early packets for each command. */
+#define ENET_TRANSPORT_MAX_EARLY_PACKETS 512   /* That wait for one which has not come. */
+#define ENET_TRANSPORT_MAX_COMMANDS_PER_S 4096 /* Other than acknowledgements. */
+
 typedef struct {
     const char *host; /* An IPv4 address or a name. */
     uint16_t port;    /* 0 picks a free one. */

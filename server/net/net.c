@@ -122,6 +122,10 @@ void net_receive(net *sessions) {
             session_end(sessions->by_peer.items[event.peer], TERRANE_REASON_MALFORMED,
                         "a message too large for one datagram");
             break;
+        case TRANSPORT_FLOOD:
+            session_end(sessions->by_peer.items[event.peer], TERRANE_REASON_FLOODING,
+                        "the client sends too many packets");
+            break;
         case TRANSPORT_CLOSED:
             close_peer(sessions, event.peer, false);
             break;

@@ -13,6 +13,7 @@ typedef enum {
     TRANSPORT_CONNECTED,
     TRANSPORT_PACKET,
     TRANSPORT_FRAGMENT, /* A piece of a packet too large for one datagram. It was thrown away. */
+    TRANSPORT_FLOOD,    /* It sends too much that never becomes a packet. That too is thrown away. */
     TRANSPORT_CROWDED,  /* As TRANSPORT_CONNECTED, but its address has too many connections. */
     TRANSPORT_CLOSED,
 } transport_event_type;

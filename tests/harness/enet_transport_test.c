@@ -18,7 +18,7 @@ typedef struct {
 
     /* What each end has seen. */
     transport_peer peer;
-    int connects, crowded, fragments, closes, packets_to_server, packets_to_client;
+    int connects, crowded, fragments, floods, closes, packets_to_server, packets_to_client;
     buffer last_to_server, last_to_client;
     bool client_closed;
     uint32_t close_code;
@@ -43,6 +43,7 @@ static void serve(pair *both) {
         both->connects += event.type == TRANSPORT_CONNECTED;
         both->crowded += event.type == TRANSPORT_CROWDED;
         both->fragments += event.type == TRANSPORT_FRAGMENT;
+        both->floods += event.type == TRANSPORT_FLOOD;
         both->closes += event.type == TRANSPORT_CLOSED;
         if (event.type == TRANSPORT_PACKET) {
             both->packets_to_server++;
@@ -170,6 +171,40 @@ static void a_clients_fragments_are_not_taken(void **state) {
     assert_true(both->fragments > 0);
     assert_int_equal(both->packets_to_server, 1);
     assert_int_equal(both->last_to_server.size, WIRE_MAX_CLIENT_BYTES + CIPHER_OVERHEAD_BYTES);
+}
+
+/* Empty, so that ENet's own limit on waiting bytes does not see them. */
+static void send_empty_packets(pair *both, wire_channel channel, enet_uint32 flags, int count) {
+    for (int i = 0; i < count; i++) {
+        assert_int_equal(enet_peer_send(both->server, (enet_uint8)channel, enet_packet_create(NULL, 0, flags)), 0);
+    }
+}
+
+static void packets_that_wait_for_one_that_never_comes_are_a_flood(void **state) {
+    static const enet_uint32 flags[] = {ENET_PACKET_FLAG_RELIABLE, 0};
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        pair *both = *state = open_pair(0, 30000);
+        both->server->channels[WIRE_TERRAIN].outgoingReliableSequenceNumber++;
+        send_empty_packets(both, WIRE_TERRAIN, flags[i], ENET_TRANSPORT_MAX_EARLY_PACKETS);
+        client_sends(both, WIRE_CONTROL, (slice){(const uint8_t *)"here", 4});
+        AWAIT(both, both->packets_to_server == 1);
+        assert_int_equal(both->floods, 0);
+        send_empty_packets(both, WIRE_TERRAIN, flags[i], ENET_TRANSPORT_MAX_EARLY_PACKETS);
+        AWAIT(both, both->floods > 0);
+        both->packets.close(both->packets.context, both->peer, TERRANE_REASON_FLOODING);
+        AWAIT(both, both->client_closed);
+        assert_int_equal(both->close_code, TERRANE_REASON_FLOODING);
+        free_pair(state);
+    }
+}
+
+static void commands_that_bring_no_packet_are_a_flood_too(void **state) {
+    pair *both = *state;
+    for (const enet_uint32 since_ms = enet_time_get(); both->floods == 0; exchange(both, since_ms)) {
+        both->server->channels[WIRE_MOVEMENT].outgoingUnreliableSequenceNumber = 0; /* So ENet drops them as old. */
+        send_empty_packets(both, WIRE_MOVEMENT, 0, 1000);
+    }
+    assert_in_range(both->packets_to_server, 1, 1000);
 }
 
 static void a_close_delivers_the_last_message_and_then_its_code(void **state) {
@@ -303,6 +338,8 @@ int main(void) {
         PAIR_TEST(a_large_message_crosses_in_small_datagrams_and_counts_until_acknowledged),
         PAIR_TEST(a_burst_larger_than_enet_is_handed_arrives_whole_and_in_order),
         PAIR_TEST(a_clients_fragments_are_not_taken),
+        cmocka_unit_test(packets_that_wait_for_one_that_never_comes_are_a_flood),
+        PAIR_TEST(commands_that_bring_no_packet_are_a_flood_too),
         PAIR_TEST(a_close_delivers_the_last_message_and_then_its_code),
         PAIR_TEST(a_clients_goodbye_is_reported),
         PAIR_TEST(stray_datagrams_disturb_nobody),
