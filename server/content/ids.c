@@ -4,6 +4,8 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "access/hmac.h"
+
 #define SLOT_BITS 14
 #define AXIS_BITS 24
 #define AXIS_BIAS (1 << (AXIS_BITS - 1))
@@ -53,16 +55,17 @@ uint32_t id_slot(terrane_id generated) {
     return (uint32_t)low_bits(generated, SLOT_BITS);
 }
 
-static terrane_id id_of_name(uint64_t tag, const char *name) {
-    return tag << HASH_BITS | low_bits(XXH64(name, strlen(name), 0), HASH_BITS);
-}
-
 terrane_id id_placed(const char *name) {
-    return id_of_name(TAG_PLACED, name);
+    return TAG_PLACED << HASH_BITS | low_bits(XXH64(name, strlen(name), 0), HASH_BITS);
 }
 
+/* Players may choose their names, and a name with the XXH64 of another's takes a second to find. */
 terrane_id id_player(const char *account) {
-    return id_of_name(TAG_PLAYER, account);
+    static const uint8_t purpose[] = "player";
+    const hmac_key key = hmac_prepare((slice){purpose, sizeof purpose - 1});
+    uint8_t digest[HMAC_BYTES];
+    hmac_of(&key, &(slice){(const uint8_t *)account, strlen(account)}, 1, digest);
+    return TAG_PLAYER << HASH_BITS | low_bits(bytes_read_big(digest, sizeof(uint64_t)), HASH_BITS);
 }
 
 terrane_id id_built(uint32_t allocator, uint64_t counter) {

@@ -11,7 +11,7 @@ static void ids_keep_their_layout(void **state) {
     assert_int_equal(id_built(1, 2), UINT64_C(0x6001000000000002));
     assert_int_equal(id_built(8191, (UINT64_C(1) << 48) - 1), INT64_MAX);
     assert_int_equal(id_placed("a"), UINT64_C(0x424ec4f1a98c6e5b)); /* XXH64 of "a" is d24ec4f1a98c6e5b. */
-    assert_int_equal(id_player("a"), UINT64_C(0x524ec4f1a98c6e5b));
+    assert_int_equal(id_player("a"), UINT64_C(0x51c3903b3819fea4)); /* Its HMAC starts e1c3903b3819fea4. */
     assert_int_equal(id_source_of(id_placed("a")), ID_PLACED);
     assert_int_equal(id_source_of(id_player("a")), ID_PLAYER);
     assert_int_equal(id_source_of(id_built(0, 0)), ID_BUILT);

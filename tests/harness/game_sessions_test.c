@@ -127,6 +127,15 @@ static void of_logins_at_once_on_a_slow_disk_the_last_one_plays(void **state) {
     harness_assert_view_is_true(rig, third);
 }
 
+static void a_name_made_to_share_a_fast_hash_does_not_displace_a_player(void **state) {
+    harness *rig = *state;
+    static const char twin[] = "bob2a73fifVLGoGA";
+    assert_int_equal(id_placed(twin), id_placed("ann"));
+    harness_client *ann = harness_join(rig, "ann");
+    harness_drop(rig, harness_join(rig, twin));
+    assert_undisturbed(rig, ann);
+}
+
 static void a_client_that_drops_while_logging_in_leaves_no_ghost(void **state) {
     harness *rig = *state;
     harness_client *ann = harness_join(rig, "ann");
@@ -298,6 +307,7 @@ int main(void) {
         PLAIN_TEST(a_second_login_takes_over_what_the_first_had),
         PLAIN_TEST(a_return_while_the_logout_is_being_saved_finds_all_that_the_player_had),
         PLAIN_TEST(of_logins_at_once_on_a_slow_disk_the_last_one_plays),
+        PLAIN_TEST(a_name_made_to_share_a_fast_hash_does_not_displace_a_player),
         PLAIN_TEST(a_client_that_drops_while_logging_in_leaves_no_ghost),
         cmocka_unit_test(a_full_server_refuses_newcomers_but_not_a_players_own_return),
         PLAIN_TEST(another_version_is_refused_with_both_numbers),
