@@ -9,8 +9,8 @@ files["**/rules/**/*.lua"] = {
     read_globals = {
         terrane = {
             fields = {
-                "on_action", "on_join", "on_leave", "on_timer", "on_remove", "on_enter", "on_exit", "on_think",
-                "refuse", "find", "player", "near", "lookup", "ground", "spawn", "now", "random",
+                "on_action", "on_join", "on_leave", "on_timer", "on_destroy", "on_enter", "on_exit", "on_think",
+                "refuse", "object", "player", "find", "lookup", "height", "spawn", "now",
                 "get", "set", "send", "send_near", "send_all", "log", "ray", "overlap",
                 "raise_ground", "level_ground", "reset_ground", "on_call", "emit",
             },

@@ -42,7 +42,7 @@ int api_push_found(lua_State *lua, terrane_id id) {
 }
 
 /* An id prop that names nothing is nil, so nil finds nothing. */
-static int api_find(lua_State *lua) {
+static int api_object(lua_State *lua) {
     luaL_checkany(lua, 1);
     if (lua_type(lua, 1) == LUA_TSTRING) {
         return api_push_found(lua, id_placed(convert_to_text(lua, 1, "a name", MAX_OBJECT_NAME_BYTES)));
@@ -73,7 +73,7 @@ int api_push_list(lua_State *lua, const object_list *found) {
     return 1;
 }
 
-static int api_near(lua_State *lua) {
+static int api_find(lua_State *lua) {
     const terrane_position centre = convert_to_centre(lua, 1);
     const int64_t radius_units = convert_to_units(lua, 2, "the radius", TXN_MAX_NEAR_M);
     const kind *of = lua_isnoneornil(lua, 3) ? NULL : convert_to_kind(lua, 3);
@@ -124,7 +124,7 @@ static int api_lookup(lua_State *lua) {
     return api_push_list(lua, found);
 }
 
-static int api_ground(lua_State *lua) {
+static int api_height(lua_State *lua) {
     terrane_position place = convert_from_metres(lua, luaL_checknumber(lua, 1), 0, luaL_checknumber(lua, 2));
     txn_ground(api_enter(lua, STEPS_PER_READ), place, &place);
     api_check_running(lua);
@@ -256,17 +256,16 @@ void api_flush_log(rulebook *book, bool write) {
 
 const luaL_Reg api_functions[] = {
     {"refuse", api_refuse},
-    {"find", api_find},
+    {"object", api_object},
     {"player", api_player},
-    {"near", api_near},
+    {"find", api_find},
     {"lookup", api_lookup},
-    {"ground", api_ground},
+    {"height", api_height},
     {"raise_ground", earthmoving_raise},
     {"level_ground", earthmoving_level},
     {"reset_ground", earthmoving_reset},
     {"spawn", api_spawn},
     {"now", api_now},
-    {"random", vm_random},
     {"get", api_get},
     {"set", api_set},
     {"send", api_send},

@@ -155,6 +155,10 @@ static void push_rotation(lua_State *lua, const object *thing) {
     convert_push_rotation(lua, handle_pose(lua, thing).rotation);
 }
 
+static void push_scale(lua_State *lua, const object *thing) {
+    lua_pushnumber(lua, (double)object_scale(thing) / SCALE_ONE);
+}
+
 static void push_destroyed(lua_State *lua, const object *thing) {
     lua_pushboolean(lua, object_is_destroyed(thing));
 }
@@ -175,6 +179,7 @@ static const member members[] = {
     {"name", push_name, NULL},
     {"position", push_position, NULL},
     {"rotation", push_rotation, NULL},
+    {"scale", push_scale, NULL},
     {"destroyed", push_destroyed, NULL},
     {"online", push_online, NULL},
     {"parent", physical_push_parent, NULL},

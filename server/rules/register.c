@@ -179,7 +179,7 @@ static int on_timer(lua_State *lua) {
     return add_hook_to_kinds(lua, rule, 3);
 }
 
-static int on_remove(lua_State *lua) {
+static int on_destroy(lua_State *lua) {
     return add_hook_to_kinds(lua, (hook_rule){.type = HOOK_REMOVE}, 2);
 }
 
@@ -196,7 +196,7 @@ static int on_exit_area(lua_State *lua) {
 }
 
 const luaL_Reg register_functions[] = {
-    {"on_action", on_action}, {"on_join", on_join},   {"on_leave", on_leave},    {"on_timer", on_timer},
-    {"on_remove", on_remove}, {"on_enter", on_enter}, {"on_exit", on_exit_area}, {"on_think", on_think},
-    {"on_call", on_call},     {NULL, NULL},
+    {"on_action", on_action},   {"on_join", on_join},   {"on_leave", on_leave},    {"on_timer", on_timer},
+    {"on_destroy", on_destroy}, {"on_enter", on_enter}, {"on_exit", on_exit_area}, {"on_think", on_think},
+    {"on_call", on_call},       {NULL, NULL},
 };

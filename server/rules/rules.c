@@ -70,7 +70,7 @@ static int call_handler(lua_State *lua) {
     const call *what = lua_touserdata(lua, 1);
     const rulebook *book = rulebook_of(lua);
     if (book->depth > MAX_DEPTH) {
-        vm_fail(lua, "on_remove handlers are nested more than %d deep", MAX_DEPTH);
+        vm_fail(lua, "on_destroy handlers are nested more than %d deep", MAX_DEPTH);
     }
     lua_rawgeti(lua, rulebook_push_table(lua, TABLE_FUNCTIONS), what->run->function);
     const int function = lua_gettop(lua);
@@ -304,7 +304,7 @@ static bool run_backend_call(void *context, txn *tx, const world_call *asked, te
 
 static void run_hook(void *context, txn *tx, const world_hook *hook) {
     static const char *const causes[] = {
-        [HOOK_JOIN] = "on_join",   [HOOK_LEAVE] = "on_leave", [HOOK_TIMER] = "on_timer", [HOOK_REMOVE] = "on_remove",
+        [HOOK_JOIN] = "on_join",   [HOOK_LEAVE] = "on_leave", [HOOK_TIMER] = "on_timer", [HOOK_REMOVE] = "on_destroy",
         [HOOK_THINK] = "on_think", [HOOK_ENTER] = "on_enter", [HOOK_EXIT] = "on_exit"};
     rules *game = context;
     txn_set_cause(tx, causes[hook->type]);

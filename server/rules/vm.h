@@ -60,7 +60,6 @@ const char *vm_push_where(lua_State *lua); /* "FILE:LINE" of the innermost Lua c
 void vm_open_library(lua_State *lua);
 void vm_make_strict(lua_State *lua, int table, const char *prefix); /* Reading a name that it lacks is an error. */
 const char *vm_push_text(lua_State *lua, int index);                /* tostring, without addresses. */
-int vm_random(lua_State *lua);
 
 /* vm_meter.c */
 

@@ -81,7 +81,7 @@ static uint64_t draw(vm *machine) {
     return XXH64(&count, sizeof count, machine->random_seed);
 }
 
-int vm_random(lua_State *lua) {
+static int draw_random(lua_State *lua) {
     const int count = lua_gettop(lua);
     uint64_t bits = draw(vm_of(lua));
     if (count == 0) {
@@ -195,7 +195,7 @@ void vm_open_library(lua_State *lua) {
     add_function(lua, "_G", "pcall", protected_call);
     add_function(lua, "_G", "setmetatable", set_metatable);
     add_function(lua, "_G", "tostring", to_string);
-    add_function(lua, "math", "random", vm_random);
+    add_function(lua, "math", "random", draw_random);
     add_function(lua, "table", "sort", vm_sort);
     hide_string_metatable(lua);
     vm_meter_library(lua);

@@ -60,8 +60,8 @@ void bots_check_duplication_is_caught(const char *bots, const char *duration) {
     sim_run_to_success(WORDS("cp", "-R", original, world.text));
     testing_write_file(&world, "rules/refund.lua",
                        "local items = require('lib.items')\n"
-                       "terrane.on_remove('pile', function(pile)\n"
-                       "    items.add(terrane.find('first-chest').items, { { kind = 'wood', count = 1 } })\n"
+                       "terrane.on_destroy('pile', function(pile)\n"
+                       "    items.add(terrane.object('first-chest').items, { { kind = 'wood', count = 1 } })\n"
                        "end)\n");
     sim_run run = sim_start(WORDS(program, "run", conservation, "--bots", bots, "--world", world.text), duration);
     bots_assert_failed(&run, "expectation failed: wood was ");

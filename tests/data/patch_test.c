@@ -19,7 +19,7 @@
 static const char rules[] = "terrane.on_call('tagged', function(tag) return #terrane.lookup('tag', tag) end)\n"
                             "terrane.on_call('stack', function(name)\n"
                             "    local top = terrane.spawn('tree', { x = 0, z = 0 })\n"
-                            "    top:attach(terrane.find(name), { x = 0, y = 1, z = 0 })\n"
+                            "    top:attach(terrane.object(name), { x = 0, y = 1, z = 0 })\n"
                             "    return tostring(top.id)\n"
                             "end)\n"
                             "terrane.on_call('bank', function(gold) if gold then terrane.set('bank', gold) end return "

@@ -66,7 +66,7 @@ static const char rules_lua[] =
     "    return terrane.ray(player, request.position, { rewind = true }) ~= nil\n"
     "end)\n"
     "terrane.on_call('stock', function(order)\n"
-    "    terrane.find('chest').items = order.items or terrane.refuse('no items')\n"
+    "    terrane.object('chest').items = order.items or terrane.refuse('no items')\n"
     "    terrane.emit('stocked', order)\n"
     "    return order\n"
     "end)\n"

@@ -18,16 +18,16 @@ static const char live_rules[] =
     "end)\n"
     "terrane.on_call('motto', function(text) return { was = terrane.get('motto') } end)\n"
     "terrane.on_call('break', function() terrane.emit('lost') error('broken') end)\n"
-    "terrane.on_call('roll', function() return terrane.random(1 << 40) end)\n"
+    "terrane.on_call('roll', function() return math.random(1 << 40) end)\n"
     "terrane.on_action('scrawl', {}, function(player, _, request) terrane.set('motto', request.arguments.text) end)\n"
     "terrane.on_action('dig', {}, function(_, _, request)\n"
     "    terrane.raise_ground({ x = request.arguments.x, z = 0 }, 6, -2, 2)\n"
     "end)\n"
     "terrane.on_action('stow', {}, function(player)\n"
-    "    terrane.find('first-crate'):attach(terrane.find('first-boat'), { x = 0, y = 1, z = 0 })\n"
-    "    terrane.find('first-merchant'):move({ x = 500, z = 500 })\n"
-    "    terrane.find('first-enemy').alive = false\n"
-    "    terrane.find('first-camp').resources = 7\n"
+    "    terrane.object('first-crate'):attach(terrane.object('first-boat'), { x = 0, y = 1, z = 0 })\n"
+    "    terrane.object('first-merchant'):move({ x = 500, z = 500 })\n"
+    "    terrane.object('first-enemy').alive = false\n"
+    "    terrane.object('first-camp').resources = 7\n"
     "end)\n";
 
 static play *begin(retention keep) {

@@ -27,7 +27,7 @@ static const char rules_lua[] =
     "local items, land = require('lib.items'), require('lib.land')\n"
     "local function from_afar(name, handler)\n"
     "    terrane.on_action(name, {}, function(player, _, request)\n"
-    "        local thing = terrane.find(request.arguments.id) or terrane.refuse('it is gone')\n"
+    "        local thing = terrane.object(request.arguments.id) or terrane.refuse('it is gone')\n"
     "        handler(thing, request.arguments.n, player)\n"
     "    end)\n"
     "end\n"
@@ -43,12 +43,12 @@ static const char rules_lua[] =
     "end)\n"
     "from_afar('well', function(well, n) well:set_timer('draw', 100 * n, { left = 4 * n }) end)\n"
     "terrane.on_timer('well', 'draw', function(well, data)\n"
-    "    local drawn = terrane.random(0, well.water)\n"
+    "    local drawn = math.random(0, well.water)\n"
     "    well.water, well.total = well.water - drawn, well.total + drawn\n"
     "    well.muddy = well.muddy or drawn % 2 == 0\n"
     "    table.insert(well.draws, 1, { terrane.now(), drawn })\n"
     "    well.draws[8] = nil\n"
-    "    if data.left > 0 then well:set_timer('draw', terrane.random() * 1500, { left = data.left - 1 }) end\n"
+    "    if data.left > 0 then well:set_timer('draw', math.random() * 1500, { left = data.left - 1 }) end\n"
     "end)\n";
 
 typedef enum { ALWAYS_LOADED, NEVER_LOADED, LOADED_AT_RANDOM } manner;

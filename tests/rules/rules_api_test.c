@@ -58,7 +58,7 @@ static void a_request_is_checked_and_arrives_exactly(void **state) {
 }
 
 #define CHANGES                                                                                                        \
-    "player.score = 3 terrane.find('oak'):destroy() terrane.spawn('chest', player) terrane.set('k', 1) "               \
+    "player.score = 3 terrane.object('oak'):destroy() terrane.spawn('chest', player) terrane.set('k', 1) "             \
     "table.insert(player.inventory, 1) terrane.send_all('e') "
 
 static void a_refusal_or_an_error_changes_nothing(void **state) {
@@ -70,7 +70,7 @@ static void a_refusal_or_an_error_changes_nothing(void **state) {
     testing_assert_contains(rig_text(&r->log), "rules/main.lua:1: in upvalue 'inner'");
     rig_assert_fails(r, "", CHANGES "return print", "a function cannot be stored or sent");
 
-    assert_string_equal(rig_run(r, "return { player.score, #terrane.near(player, 4), terrane.get('k') == nil, "
+    assert_string_equal(rig_run(r, "return { player.score, #terrane.find(player, 4), terrane.get('k') == nil, "
                                    "player.inventory, (pcall(error)) }"),
                         "[0,2,true,[],false]");
     assert_string_equal(rig_text(&r->events), "");
@@ -92,13 +92,13 @@ static void a_failing_handler_cannot_flood_the_log(void **state) {
 static void waiting_for_a_far_place_is_invisible(void **state) {
     rig *r = *state;
     const char *body = "terrane.log('once', 1) player.score = player.score + 1 "
-                       "local ok, far = pcall(terrane.find, 'far_box') "
-                       "far.opened = true return { ok, player.score, far.position.x, terrane.ground(-9e4, 9e4) }";
+                       "local ok, far = pcall(terrane.object, 'far_box') "
+                       "far.opened = true return { ok, player.score, far.position.x, terrane.height(-9e4, 9e4) }";
     assert_string_equal(rig_run(r, body), "[true,1,20000,0]");
     assert_string_equal(rig_text(&r->log), "rules/main.lua:2: once 1\n");
     assert_int_equal(rules_error_count(r->game), 0);
     rig_restart(r);
-    assert_string_equal(rig_run(r, "return terrane.find('far_box').opened"), "true");
+    assert_string_equal(rig_run(r, "return terrane.object('far_box').opened"), "true");
 }
 
 static void misuse_is_explained(void **state) {
@@ -107,12 +107,12 @@ static void misuse_is_explained(void **state) {
         {"player:destory()", "did you mean 'destroy'?"},
         {"terrane.spwan()", "did you mean 'spawn'?"},
         {"terrane.spawn('chest', player, { opend = true })", "did you mean 'opened'?"},
-        {"terrane.near(player, 1, 'chets')", "did you mean 'chest'?"},
+        {"terrane.find(player, 1, 'chets')", "did you mean 'chest'?"},
         {"terrane.lookup('ownr', 1)", "no kind has an indexed prop 'ownr'; did you mean 'owner'?"},
         {"terrane.lookup('guild', '')", "cannot be looked up: kind 'shop' has it as its initial value"},
         {"terrane.lookup('guild', 'pedlars')", "or is scattered with it"},
         {"player.score = 'ten'", "score"},
-        {"local box = terrane.find('box') box:destroy() return box.items", "the chest is destroyed"},
+        {"local box = terrane.object('box') box:destroy() return box.items", "the chest is destroyed"},
         {"player.id = 1", "'id' is read-only"},
         {"player.position = {}", "use thing:move"},
         {"player.position.y = 9", "read-only"},
@@ -122,8 +122,8 @@ static void misuse_is_explained(void **state) {
         {"player:move({ x = 2e9, z = 0 })", "not a place in the world"},
         {"player:move(player, { y = 90 })", "expected a rotation"},
         {"player:set_timer('nap', 1)", "no on_timer handler named 'nap'"},
-        {"terrane.near(player, 513)", "from 0 to 512 metres"},
-        {"terrane.send(terrane.find('oak'), 'e')", "not a player"},
+        {"terrane.find(player, 513)", "from 0 to 512 metres"},
+        {"terrane.send(terrane.object('oak'), 'e')", "not a player"},
         {"return player", "use its id"},
         {"return 1 / 0", "must be finite"},
         {"return '\\xff'", "UTF-8"},
@@ -139,38 +139,38 @@ static void misuse_is_explained(void **state) {
 
 static void objects_are_spawned_found_moved_and_destroyed(void **state) {
     rig *r = *state;
-    assert_string_equal(rig_run(r,
-                                "local c = terrane.spawn('chest', { x = -1, z = 0 }, { owner = player.id }, "
-                                "{ yaw = 45 }) c:move({ x = 0, y = 6, z = -8 }) "
-                                "return { c.position, c.rotation.yaw, c:distance(player), terrane.find(c.id) == c }"),
-                        "[{x=0,y=6,z=-8},45,10,true]");
+    assert_string_equal(rig_run(r, "local c = terrane.spawn('chest', { x = -1, z = 0 }, { owner = player.id }, "
+                                   "{ yaw = 45 }) c:move({ x = 0, y = 6, z = -8 }) "
+                                   "return { c.position, c.rotation.yaw, c.scale, c:distance(player), "
+                                   "terrane.object(c.id) == c }"),
+                        "[{x=0,y=6,z=-8},45,1,10,true]");
     rig_restart(r);
-    assert_string_equal(rig_run(r, "local names = {} for i, t in ipairs(terrane.near({ x = 0, z = 0 }, 9)) do "
+    assert_string_equal(rig_run(r, "local names = {} for i, t in ipairs(terrane.find({ x = 0, z = 0 }, 9)) do "
                                    "names[i] = t.name or t.kind end return names"),
                         "[\"ann\",\"oak\",\"box\",\"chest\"]");
     assert_string_equal(rig_run(r, "local owned = terrane.lookup('owner', terrane.player('ann').id) "
                                    "owned[1]:destroy() "
-                                   "return { #owned, owned[1].destroyed, terrane.find(owned[1].id) == nil, "
-                                   "terrane.find(nil) == nil, terrane.player('eve') == nil, player.online }"),
+                                   "return { #owned, owned[1].destroyed, terrane.object(owned[1].id) == nil, "
+                                   "terrane.object(nil) == nil, terrane.player('eve') == nil, player.online }"),
                         "[1,true,true,true,true,true]");
 }
 
 static void a_list_changed_in_place_is_stored(void **state) {
     rig *r = *state;
-    rig_run(r, "local box = terrane.find('box') box.items = { { name = 'axe' } } "
+    rig_run(r, "local box = terrane.object('box') box.items = { { name = 'axe' } } "
                "table.insert(box.items, { name = 'ore', count = 2 }) terrane.set('tally', { n = 1 })");
-    rig_run(r, "local items = terrane.find('box').items items[2].count = 3 "
+    rig_run(r, "local items = terrane.object('box').items items[2].count = 3 "
                "table.insert(player.inventory, table.remove(items, 1)) terrane.get('tally').n = 2");
     rig_restart(r);
-    const char *look = "return { terrane.find('box').items, player.inventory, terrane.get('tally') }";
+    const char *look = "return { terrane.object('box').items, player.inventory, terrane.get('tally') }";
     const char *expected = "[[{count=3,name=\"ore\"}],[{name=\"axe\"}],{n=2}]";
     assert_string_equal(rig_run(r, look), expected);
 
-    rig_assert_fails(r, "", "for i = 1, 9 do table.insert(terrane.find('box').items, i) end", "items");
-    rig_assert_fails(r, "", "table.insert(terrane.find('box').items, player)", ".items: an object cannot be stored");
+    rig_assert_fails(r, "", "for i = 1, 9 do table.insert(terrane.object('box').items, i) end", "items");
+    rig_assert_fails(r, "", "table.insert(terrane.object('box').items, player)", ".items: an object cannot be stored");
     rig_assert_fails(r, "", "terrane.get('tally').n = 0 / 0", "cannot store the world-wide value 'tally': a number");
     assert_string_equal(rig_run(r, look), expected);
-    rig_run(r, "local box = terrane.find('box') box.items[1].count = 4 box:reset()");
+    rig_run(r, "local box = terrane.object('box') box.items[1].count = 4 box:reset()");
     assert_int_equal(world_get_stats(r->w).stored.diffs, 0);
 }
 
@@ -198,10 +198,10 @@ static const char *smiths_after(rig *r, const char *change) {
 static void a_lookup_finds_what_was_placed_with_the_value(void **state) {
     rig *r = *state;
     assert_string_equal(smiths_after(r, ""), "\"forge foundry\"");
-    assert_string_equal(smiths_after(r, "terrane.find('mill').guild = 'smiths'"), "\"forge foundry mill\"");
-    assert_string_equal(smiths_after(r, "terrane.find('forge').guild = 'bakers'"), "\"foundry mill\"");
-    assert_string_equal(smiths_after(r, "terrane.find('foundry'):destroy()"), "\"mill\"");
-    assert_string_equal(smiths_after(r, "terrane.find('forge').guild = 'smiths'"), "\"forge mill\"");
+    assert_string_equal(smiths_after(r, "terrane.object('mill').guild = 'smiths'"), "\"forge foundry mill\"");
+    assert_string_equal(smiths_after(r, "terrane.object('forge').guild = 'bakers'"), "\"foundry mill\"");
+    assert_string_equal(smiths_after(r, "terrane.object('foundry'):destroy()"), "\"mill\"");
+    assert_string_equal(smiths_after(r, "terrane.object('forge').guild = 'smiths'"), "\"forge mill\"");
 }
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, rig_open_small_world, rig_close)

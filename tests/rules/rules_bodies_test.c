@@ -3,7 +3,7 @@
 
 /* Gives handlers `dog()`, the one dog, and `cm(metres)`. */
 #define HELPERS                                                                                                        \
-    "local function dog() return terrane.near({ x = 0, z = 0 }, 100, 'dog')[1] end "                                   \
+    "local function dog() return terrane.find({ x = 0, z = 0 }, 100, 'dog')[1] end "                                   \
     "local function cm(m) return math.floor(m * 100 + 0.5) end"
 
 static const char *run(rig *r, const char *body) {
@@ -57,7 +57,7 @@ static void a_creature_pursues_each_sort_of_goal(void **state) {
 static void a_push_throws_a_body_into_the_air(void **state) {
     rig *r = *state;
     run(r, "terrane.spawn('dog', { x = 10, z = 0 }):push({ y = 30 })");
-    assert_string_equal(run(r, "return { dog().footing, dog().position.y > 1, terrane.find('oak').footing }"),
+    assert_string_equal(run(r, "return { dog().footing, dog().position.y > 1, terrane.object('oak').footing }"),
                         "[\"air\",true]");
 }
 
@@ -94,13 +94,13 @@ static void wrong_arguments_are_named(void **state) {
     rig_assert_fails(r, "", "player:push({ y = 1e30 })", "from -200 to 200");
     rig_assert_fails(r, "", "player:go_to(player, 0)", "a speed must be above 0");
     rig_assert_fails(r, "", "player:follow(player)", "expected another object");
-    rig_assert_fails(r, "", "player:attach(terrane.find('oak'), {}, { yaw = 0/0 })", "'yaw' must be a finite number");
+    rig_assert_fails(r, "", "player:attach(terrane.object('oak'), {}, { yaw = 0/0 })", "'yaw' must be a finite number");
     rig_assert_fails(r, "", "player.parent = player", "read-only");
 }
 
 static void a_log_line_survives_a_refusal_by_the_world(void **state) {
     rig *r = *state;
-    testing_assert_contains(rig_run(r, "terrane.log('about to') terrane.find('oak'):push({ x = 1 })"), "has no body");
+    testing_assert_contains(rig_run(r, "terrane.log('about to') terrane.object('oak'):push({ x = 1 })"), "has no body");
     testing_assert_contains(rig_text(&r->log), "about to");
 }
 

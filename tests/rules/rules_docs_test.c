@@ -20,7 +20,7 @@ static void the_first_example_fells_a_tree_for_an_hour(void **state) {
     char *page = read_source("docs/rules.md");
     char *example = strstr(page, "```lua\n") + strlen("```lua\n");
     *strstr(example, "```") = '\0';
-    assert_string_equal(rig_run_after(r, example, "player:move(terrane.find('first-tree'))"), "nil");
+    assert_string_equal(rig_run_after(r, example, "player:move(terrane.object('first-tree'))"), "nil");
     const world_action fell = {.name = "fell", .target = id_placed("first-tree")};
     assert_string_equal(rig_act(r, &r->ann, fell), "nil");
     assert_string_equal(rig_text(&r->events), "within 50 m: timber {by=\"ann\"}\n");

@@ -1,7 +1,7 @@
 /* Rules that change the ground. The small world is flat at height 0. */
 #include "rules_rig.h"
 
-#define HEIGHTS "local function at(x) return terrane.ground(x, 40) end "
+#define HEIGHTS "local function at(x) return terrane.height(x, 40) end "
 
 static void the_ground_rises_levels_and_returns(void **state) {
     rig *r = *state;
@@ -26,7 +26,7 @@ static void the_ground_rises_levels_and_returns(void **state) {
 static void a_far_place_is_fetched_and_changed_once(void **state) {
     assert_string_equal(rig_run(*state, "terrane.raise_ground({ x = 0, z = 40 }, 2, 1) "
                                         "terrane.raise_ground({ x = -900000000, z = 128 }, 60, 2, 4) "
-                                        "return { terrane.ground(0, 40), terrane.ground(-900000000, 128) }"),
+                                        "return { terrane.height(0, 40), terrane.height(-900000000, 128) }"),
                         "[1,2]");
 }
 
@@ -35,13 +35,13 @@ static void a_body_walks_onto_the_new_ground(void **state) {
     rig_run(r, "terrane.raise_ground({ x = 0, z = 30 }, 4, 3, 12) "
                "terrane.spawn('dog', { x = 0, z = 10 }):go_to({ x = 0, z = 30 })");
     rig_tick(r, 200);
-    const char *const look = "local dog = terrane.near({ x = 0, z = 30 }, 1, 'dog')[1] return dog.position.y";
+    const char *const look = "local dog = terrane.find({ x = 0, z = 30 }, 1, 'dog')[1] return dog.position.y";
     assert_string_equal(rig_run(r, look), "3");
 }
 
 static void a_standing_body_follows_the_ground_up_and_down(void **state) {
     rig *r = *state;
-    const char *const look = "return { player.position.y, terrane.near(player, 3, 'dog')[1].position.y }";
+    const char *const look = "return { player.position.y, terrane.find(player, 3, 'dog')[1].position.y }";
     rig_run(r, "terrane.spawn('dog', { x = 0, z = 2 })");
     rig_tick(r, 60);
     rig_run(r, "terrane.raise_ground(player, 8, 5)");
@@ -61,7 +61,7 @@ static void a_wrong_or_refused_change_leaves_the_ground_alone(void **state) {
     rig_assert_fails(r, "", "terrane.raise_ground(player, 60, 1, 5)", "together can be at most 64 metres");
     testing_assert_contains(rig_run(r, "for _ = 1, 17 do terrane.raise_ground(player, 64, 1) end"), "at most 16 times");
     testing_assert_contains(rig_run(r, "for _ = 1, 2 do terrane.raise_ground(player, 4, 200) end"), "at most 256 m");
-    assert_string_equal(rig_run(r, "return terrane.ground(0, 0)"), "0");
+    assert_string_equal(rig_run(r, "return terrane.height(0, 0)"), "0");
 }
 
 int main(void) {

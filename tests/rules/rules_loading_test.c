@@ -74,7 +74,7 @@ static void a_reload_swaps_everything_or_nothing(void **state) {
 
 static void a_folder_with_a_mistake_gives_no_rules(void **state) {
     rig *r = *state;
-    testing_write_file(&r->folder, "rules/lib/bad.lua", "\n\nterrane.on_remove('tre', print)");
+    testing_write_file(&r->folder, "rules/lib/bad.lua", "\n\nterrane.on_destroy('tre', print)");
     problem_list mistakes = {0};
     assert_null(rules_create(r->base, &mistakes));
     assert_int_equal(mistakes.count, 1);

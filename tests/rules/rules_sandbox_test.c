@@ -23,7 +23,7 @@ static void nothing_gets_round_the_instruction_limit(void **state) {
         "string.match(('a'):rep(1000), '.-.-.-.-b')",
         "string.gsub(('('):rep(6e4), '%b()', '')",
         "for _ in string.gmatch(('a'):rep(6e4), '[a]*b') do end",
-        "for _ = 1, 1e3 do terrane.near(player, 300, 'gate') end",
+        "for _ = 1, 1e3 do terrane.find(player, 300, 'gate') end",
     };
     for (size_t i = 0; i < COUNT_OF(endless); i++) {
         rig_assert_fails(*state, "", endless[i], "instruction");
@@ -166,7 +166,7 @@ static void sorting_is_stable_for_any_length(void **state) {
 
 static void random_numbers_depend_only_on_object_and_time(void **state) {
     rig *r = *state;
-    const char *body = "return { terrane.random(1 << 60), terrane.random() }";
+    const char *body = "return { math.random(1 << 60), math.random() }";
     char *first = memory_copy_text(rig_run(r, body));
     assert_string_equal(rig_do(r, "test"), first);
     assert_string_equal(rig_run_after(r, "math.random()", body), first);

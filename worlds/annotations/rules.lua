@@ -24,6 +24,7 @@
 ---@field name string? A placed object's name, or a player's account.
 ---@field position terrane.Position
 ---@field rotation terrane.Rotation
+---@field scale number
 ---@field destroyed boolean
 ---@field online boolean True for a player between joining and leaving.
 ---@field parent terrane.Object?
@@ -37,7 +38,7 @@ local Object = {}
 ---@param rotation? terrane.Rotation Left out, it stays as it is.
 function Object:move(position, rotation) end
 
----Runs the kind's on_remove handlers, then removes the object and its timers.
+---Runs the kind's on_destroy handlers, then removes the object and its timers.
 function Object:destroy() end
 
 ---Returns a generated or placed object, destroyed or not, to what the world's content says.
@@ -145,7 +146,7 @@ function terrane.on_timer(kinds, name, handler) end
 ---Runs just before an object is destroyed, while its props can still be read.
 ---@param kinds terrane.Kinds
 ---@param handler fun(thing: terrane.Object)
-function terrane.on_remove(kinds, handler) end
+function terrane.on_destroy(kinds, handler) end
 
 ---@param kinds terrane.Kinds Each needs an `area` in world.lua.
 ---@param handler fun(area: terrane.Object, player: terrane.Object)
@@ -179,7 +180,7 @@ function terrane.refuse(reason) end
 
 ---@param id integer|string|nil An id, or a placed object's name.
 ---@return terrane.Object?
-function terrane.find(id) end
+function terrane.object(id) end
 
 ---@param account string
 ---@return terrane.Object? player Online or not. Nil if the account has never joined.
@@ -189,7 +190,7 @@ function terrane.player(account) end
 ---@param radius number Horizontal metres, up to 512.
 ---@param kind? string
 ---@return terrane.Object[] objects Nearest first.
-function terrane.near(centre, radius, kind) end
+function terrane.find(centre, radius, kind) end
 
 ---@param prop string An indexed prop.
 ---@param value boolean|integer|string Not its initial value, nor one that a scatter rule gives.
@@ -199,7 +200,7 @@ function terrane.lookup(prop, value) end
 ---@param x number
 ---@param z number
 ---@return number height
-function terrane.ground(x, z) end
+function terrane.height(x, z) end
 
 ---Raises the ground within a radius. Objects stay where they are.
 ---@param centre terrane.Place
@@ -229,14 +230,6 @@ function terrane.spawn(kind, position, props, rotation) end
 
 ---@return number seconds World time. In a timer's handler, the time at which it was due.
 function terrane.now() end
-
----As math.random, which is the same function. It is seeded by the world, the handler's objects and the time.
----@param low integer
----@param high integer
----@return integer
----@overload fun(): number
----@overload fun(high: integer): integer
-function terrane.random(low, high) end
 
 ---@param key string
 ---@return any value A stored, world-wide value, or nil.

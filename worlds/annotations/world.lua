@@ -64,7 +64,7 @@
 ---@field flying? boolean|string
 ---@field stored? boolean Whether its steps are stored.
 
----@class terrane.Shape
+---@class terrane.Collider
 ---@field shape "box"|"cylinder"|"wedge"|"cutout" A wedge rises toward -z. A cutout removes the ground.
 ---@field size? { x: number, y: number, z: number } Of all but a cylinder.
 ---@field radius? number Of a cylinder.
@@ -72,9 +72,9 @@
 ---@field at? { x: number?, y: number?, z: number? } The middle of its underside.
 ---@field yaw? number
 
----@class terrane.ShapeChoice
+---@class terrane.ColliderChoice
 ---@field by string A flag, integer or text prop, whose value chooses the list.
----@field [boolean|integer|string] terrane.Shape[]
+---@field [boolean|integer|string] terrane.Collider[]
 
 ---@class terrane.FarShape
 ---@field shape "box"|"cone"|"cylinder"|"roof" A roof's ridge runs along z.
@@ -87,7 +87,7 @@
 ---@field colour? string "#rrggbb".
 
 ---@class terrane.Far
----@field shapes? (terrane.FarShape|terrane.Shape)[]
+---@field shapes? (terrane.FarShape|terrane.Collider)[]
 ---@field mesh? string A Wavefront OBJ file in the world folder, such as "meshes/mill.obj".
 ---@field colour? string "#rrggbb", for what has none of its own.
 ---@field level? 1|2 The furthest level of detail that shows it. Default 1; 2 makes it a landmark.
@@ -99,7 +99,7 @@
 ---@field props? table<string, terrane.PropDeclaration>
 ---@field lifetime? number One that is spawned goes after this long.
 ---@field body? terrane.Body Makes it move as a character. A player always has one.
----@field colliders? terrane.Shape[]|terrane.ShapeChoice
+---@field colliders? terrane.Collider[]|terrane.ColliderChoice
 ---@field think? number Seconds between calls of on_think, a multiple of 0.05.
 ---@field area? number Rules hear of players who enter and leave this radius.
 ---@field route? terrane.Route Makes it a traveller.
@@ -128,7 +128,7 @@
 ---@field avoid? terrane.Site[]
 ---@field keep_clear? number How far to stay from placed objects.
 
----@class terrane.Place
+---@class terrane.Placement
 ---@field kind string
 ---@field x number
 ---@field z number
@@ -157,5 +157,5 @@ function scatter(name, rule) end
 
 --- Puts down one object. The name is its identity.
 ---@param name string
----@param object terrane.Place
+---@param object terrane.Placement
 function place(name, object) end

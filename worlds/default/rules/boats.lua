@@ -5,7 +5,7 @@ local offsets = { driver = { y = 0.4, z = 0.6 }, passenger = { y = 0.4, z = -0.6
 
 ---@return terrane.Object? player Who is in the seat, online or not.
 local function sitter(boat, seat)
-    local player = terrane.find(boat[seat])
+    local player = terrane.object(boat[seat])
     return player and player.parent == boat and player or nil
 end
 

@@ -49,4 +49,4 @@ terrane.on_action("put", at_chest, function(player, chest, request)
     items.move(player.inventory, chest.items, request.arguments)
 end)
 
-terrane.on_remove("chest", items.spill)
+terrane.on_destroy("chest", items.spill)

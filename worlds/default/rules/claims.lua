@@ -7,7 +7,7 @@ local land = require("lib.land")
 local upkeep = { item = "wood", count = 1 }
 
 terrane.on_timer("claim", "upkeep", function(claim)
-    for _, chest in ipairs(terrane.near(claim, land.claim_radius_m, "chest")) do
+    for _, chest in ipairs(terrane.find(claim, land.claim_radius_m, "chest")) do
         if items.count(chest.items, upkeep.item) >= upkeep.count then
             items.remove(chest.items, upkeep)
             claim:set_timer("upkeep", land.upkeep_every_s)
@@ -21,7 +21,7 @@ end)
 ---@return fun(claim: terrane.Object, player: terrane.Object)
 local function greet_with(event)
     return function(claim, player)
-        local owner = terrane.find(claim.owner)
+        local owner = terrane.object(claim.owner)
         terrane.send(player, event, { claim = claim.id, owner = owner and owner.name })
     end
 end

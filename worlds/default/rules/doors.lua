@@ -28,8 +28,8 @@ end
 terrane.on_action("lock", at_door, turn_key(true))
 terrane.on_action("unlock", at_door, turn_key(false))
 
-terrane.on_remove("house", function(house)
-    local door = terrane.find(house.door)
+terrane.on_destroy("house", function(house)
+    local door = terrane.object(house.door)
     if door then
         door:destroy()
     end

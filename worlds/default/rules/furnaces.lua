@@ -35,4 +35,4 @@ terrane.on_action("take", at_furnace, function(player, furnace, request)
     tend(furnace)
 end)
 
-terrane.on_remove("furnace", items.spill)
+terrane.on_destroy("furnace", items.spill)

@@ -10,11 +10,11 @@ terrane.on_action("level", { position = true, reach = 24 }, function(player, _, 
     local site = { x = request.position.x, z = request.position.z } -- On the ground, whatever height was asked for.
     land.need_right(player, site, reach_m)
     terrane.level_ground(site, radius_m, bank_m)
-    for _, thing in ipairs(terrane.near(site, reach_m)) do
+    for _, thing in ipairs(terrane.find(site, reach_m)) do
         local at = thing.position
-        if rooted[thing.kind] and at.y ~= terrane.ground(at.x, at.z) then
+        if rooted[thing.kind] and at.y ~= terrane.height(at.x, at.z) then
             thing:move({ x = at.x, z = at.z })
         end
     end
-    return terrane.ground(site.x, site.z)
+    return terrane.height(site.x, site.z)
 end)

@@ -14,7 +14,7 @@ end
 ---@param wolf terrane.Object
 ---@return terrane.Object?
 local function find_prey(wolf)
-    local players = terrane.near(wolf, sight_m, "player")
+    local players = terrane.find(wolf, sight_m, "player")
     for index = 1, math.min(#players, most_looks) do
         local player = players[index]
         if wolf:distance(player) <= sight_m then

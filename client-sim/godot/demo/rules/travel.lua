@@ -8,5 +8,5 @@ terrane.on_action("travel", {}, function(player, _, request)
     if player.parent then
         player:detach()
     end
-    player:move({ x = x, y = math.max(terrane.ground(x, z), -1), z = z })
+    player:move({ x = x, y = math.max(terrane.height(x, z), -1), z = z })
 end)

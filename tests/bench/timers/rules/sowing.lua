@@ -16,7 +16,7 @@ local function sow(sower, number)
     end
 end
 
-terrane.on_remove("sower", function(sower)
+terrane.on_destroy("sower", function(sower)
     local left = sower.left - math.min(sower.per_cell, MOST_AT_ONCE)
     for number = left + 1, sower.left do
         sow(sower, number)

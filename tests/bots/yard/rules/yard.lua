@@ -11,9 +11,9 @@ terrane.on_action("leap", {}, function(player)
 end)
 
 terrane.on_action("load", { target = "cart", reach = 100 }, function(_, cart)
-    local crate = terrane.near(cart, 10, "crate")[1]
+    local crate = terrane.find(cart, 10, "crate")[1]
     crate:attach(cart, { y = 2 })
-    terrane.near(cart, 10, "turret")[1]:attach(crate, { y = 1 })
+    terrane.find(cart, 10, "turret")[1]:attach(crate, { y = 1 })
 end)
 
 terrane.on_action("board", { target = "cart", reach = 100 }, function(player, cart)

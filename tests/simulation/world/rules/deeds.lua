@@ -57,7 +57,7 @@ deed("move", { target = "chest", position = true }, function(_, chest, request)
 end)
 
 deed("attach", { target = "chest" }, function(_, chest, request)
-    chest:attach(terrane.find(request.arguments.parent) or terrane.refuse("it is gone"), { x = 2, y = 2, z = 0 })
+    chest:attach(terrane.object(request.arguments.parent) or terrane.refuse("it is gone"), { x = 2, y = 2, z = 0 })
 end)
 
 deed("ride", { target = "cart" }, function(player, cart, request)

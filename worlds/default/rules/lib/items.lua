@@ -129,7 +129,7 @@ function items.move(from, to, given)
     items.add(to, items.remove(from, items.amount(given)))
 end
 
----Leaves what an object holds in a pile. For on_remove.
+---Leaves what an object holds in a pile. For on_destroy.
 ---@param thing terrane.Object
 function items.spill(thing)
     if #thing.items > 0 then
