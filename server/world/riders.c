@@ -63,7 +63,8 @@ static bool can_ride(txn *tx, const object *parent) {
     return false;
 }
 
-/* The ground may have risen meanwhile. A trial step tells that from a cellar, since the mover puts the buried on top. */
+/* The ground may have risen meanwhile. A trial step tells that from a cellar, since the mover puts the buried on top.
+ */
 static bool unbury(txn *tx, const object *rider) {
     const cell *column = cells_find(&tx->w->cells, cell_key_of_column(terrane_position_column(rider->live.position)));
     pose on_top = rider->live;

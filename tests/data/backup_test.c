@@ -117,7 +117,7 @@ static void the_map_grows_and_cells_load_while_a_backup_is_stuck(void **state) {
     server_ask(server, "verify");
     server_stop(server);
     rig_run_ok(server, WORDS("export", "--data", "copy", "--json", "--output", "copy.jsonl"));
-    testing_assert_contains(server_stdout(server), "\"lines\":3,");
+    testing_assert_contains(server_stdout(server), "\"lines\":4,"); /* The first crate, and its line in the journal. */
 }
 
 static void half_a_backup_is_never_taken_for_a_whole_one(void **state) {
