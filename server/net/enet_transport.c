@@ -381,7 +381,7 @@ static bool udp_receive(void *context, transport_event *event_out) {
         enet_packet_destroy(udp->received);
         udp->received = NULL;
         shorten_half_open(udp);
-        ENetEvent event;
+        ENetEvent event = {0}; /* ENet sets the channel only for a packet. */
         if (!next_event(udp, &event)) {
             hand_over_all(udp); /* Into the room that acknowledgements have made. */
             return false;
