@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import tempfile
 import time
@@ -28,10 +29,13 @@ def documented_code(page: str, language: str) -> str:
 
 
 class Server:
-    def __init__(self, test: unittest.TestCase, *flags: str, tokens: bool = False) -> None:
+    def __init__(self, test: unittest.TestCase, *flags: str, tokens: bool = False, data: Path | None = None) -> None:
+        """It runs on a copy of `data`, if that is given."""
         folder = tempfile.TemporaryDirectory()
         test.addCleanup(folder.cleanup)
-        self._data = Path(folder.name, "data")
+        self.data = Path(folder.name, "data")
+        if data:
+            shutil.copytree(data, self.data)
         self._key_flags = ["--token-key-file", f"{folder.name}/key"] if tokens else []
         self._flags = [*flags, *self._key_flags]
         Path(folder.name, "key").write_text(os.urandom(32).hex())
@@ -41,7 +45,7 @@ class Server:
 
     def start(self) -> None:
         self.process = subprocess.Popen(
-            [BUILD / "bin/terrane-server", "--data", self._data, "--listen", self.address, *self._flags])
+            [BUILD / "bin/terrane-server", "--data", self.data, "--listen", self.address, *self._flags])
         deadline = time.monotonic() + PATIENCE_S
         while True:
             try:
@@ -52,12 +56,16 @@ class Server:
                     raise
                 time.sleep(0.05)
 
+    def stop(self) -> None:
+        self.process.terminate()
+        self.process.wait()
+
     def kill(self) -> None:
         self.process.kill()
         self.process.wait()
 
     def admin(self, *words: object) -> Any:
-        return json.loads(run(BUILD / "bin/terrane-admin", "--json", "--admin", self._data / "admin.sock", *words))
+        return json.loads(run(BUILD / "bin/terrane-admin", "--json", "--admin", self.data / "admin.sock", *words))
 
     def token(self, account: str) -> str:
         return run(BUILD / "bin/terrane-server", "token", account, *self._key_flags)
