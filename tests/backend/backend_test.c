@@ -1,5 +1,5 @@
 /* A backend over HTTP, with a real server: the routes, and the shop of examples/ through kill -9.
- * For a longer run, set SHOP_ORDERS. */
+ * For a longer run, set SHOP_KILLS. */
 #include <arpa/inet.h>
 #include <stdio.h>
 #include <string.h>
@@ -15,8 +15,8 @@
 #define WITH(key) "Host: game\r\nAuthorization: Bearer " key "\r\n"
 #define AS_ORDER(id) WITH(KEY) "Idempotency-Key: " id "\r\n"
 #define GEMS(account, count) "{\"account\": \"" account "\",\n \"item\": \"gem\", \"count\": " #count "}"
-#define DEFAULT_ORDERS 150
-#define MAX_ORDERS 1000 /* A page of events. */
+#define ORDERS 1000     /* A page of events. */
+#define DEFAULT_KILLS 8 /* A life grants few orders, and starting the server is most of the cost. */
 #define ACCOUNTS 4
 
 static const char *const accounts[ACCOUNTS] = {"ada", "bob", "cat", "dan"};
@@ -141,9 +141,9 @@ static int reserve_port(uint16_t *port_out) {
 }
 
 /* Order N is for N gems. */
-static void write_orders(const server_process *server, int orders) {
+static void write_orders(const server_process *server) {
     buffer text = {0};
-    for (int order = 1; order <= orders; order++) {
+    for (int order = 1; order <= ORDERS; order++) {
         buffer_print(&text, "{\"id\": \"order-%d\", \"account\": \"%s\", \"item\": \"gem\", \"count\": %d}\n", order,
                      accounts[order % ACCOUNTS], order);
     }
@@ -173,25 +173,25 @@ static int count_in(const char *text, const char *part) {
     return count;
 }
 
-static void assert_each_order_was_granted_once(server_process *server, int orders) {
+static void assert_each_order_was_granted_once(server_process *server) {
     int64_t gems[ACCOUNTS] = {0};
-    bool told[MAX_ORDERS + 1] = {0};
+    bool told[ORDERS + 1] = {0};
     const json_t *events = json_object_get(server_ask(server, "events --after 0"), "events");
-    assert_int_equal(json_array_size(events), orders);
+    assert_int_equal(json_array_size(events), ORDERS);
     for (size_t i = 0; i < json_array_size(events); i++) {
         const json_int_t order =
             json_integer_value(json_object_get(json_object_get(json_array_get(events, i), "data"), "count"));
-        assert_in_range(order, 1, orders);
+        assert_in_range(order, 1, ORDERS);
         assert_false(told[order]);
         told[order] = true;
         gems[order % ACCOUNTS] += order;
     }
-    assert_int_equal(json_array_size(json_object_get(server_ask(server, "events --after %d", orders), "events")), 0);
+    assert_int_equal(json_array_size(json_object_get(server_ask(server, "events --after %d", ORDERS), "events")), 0);
     for (size_t i = 0; i < ACCOUNTS; i++) {
         assert_int_equal(market_count(server, accounts[i], "gem"), gems[i]);
     }
-    const json_t *journal = server_ask(server, "history --actor backend --limit %d", orders);
-    assert_int_equal(json_array_size(json_object_get(journal, "changes")), orders);
+    const json_t *journal = server_ask(server, "history --actor backend --limit %d", ORDERS);
+    assert_int_equal(json_array_size(json_object_get(journal, "changes")), ORDERS);
     assert_true(json_is_false(json_object_get(journal, "truncated")));
 }
 
@@ -199,20 +199,19 @@ static void assert_each_order_was_granted_once(server_process *server, int order
  * backend is killed too, and starts again from the first order. */
 static void orders_are_each_granted_once_through_kills(void **state) {
     server_process *server = *state;
-    const char *wanted = getenv("SHOP_ORDERS");
-    const int orders = wanted != NULL ? (int)strtol(wanted, NULL, 10) : DEFAULT_ORDERS;
-    assert_in_range(orders, 1, MAX_ORDERS);
+    const char *wanted = getenv("SHOP_KILLS");
+    const long most_kills = wanted != NULL ? strtol(wanted, NULL, 10) : DEFAULT_KILLS;
     testing_random random = {11};
     uint16_t port;
     const int reserved = reserve_port(&port);
     char address[32];
     snprintf(address, sizeof address, "127.0.0.1:%u", port);
     found_shop(server, address);
-    write_orders(server, orders);
+    write_orders(server);
     sim_run backend = start_backend(server, address);
     int kills = 0;
     bool has_started_over = false;
-    for (double bytes = 0; !has_started_over || is_running(&backend); kills++) {
+    for (double bytes = 0; !has_started_over || (kills < most_kills && is_running(&backend)); kills++) {
         const int64_t deadline_ms = process_now_ms() + PROCESS_PATIENCE_MS;
         while (server_status(server, "event_bytes") == bytes && is_running(&backend)) {
             assert_true(process_now_ms() < deadline_ms);
@@ -230,12 +229,12 @@ static void orders_are_each_granted_once_through_kills(void **state) {
     }
     sim_wait(&backend);
     assert_int_equal(backend.exit_status, 0);
-    assert_int_equal(count_in(backend.out, "\"ok\":true"), orders);
+    assert_int_equal(count_in(backend.out, "\"ok\":true"), ORDERS);
     const int repeated = count_in(backend.out, "\"repeated\":true");
-    print_message("%d orders, %d kills, %d retries, %d answered from their key\n", orders, kills,
+    print_message("%d orders, %d kills, %d retries, %d answered from their key\n", ORDERS, kills,
                   count_in(backend.err, "trying again"), repeated);
     assert_true(repeated > 0);
-    assert_each_order_was_granted_once(server, orders);
+    assert_each_order_was_granted_once(server);
     server_ask(server, "verify");
     server_stop(server);
     sim_free(&backend);
