@@ -11,7 +11,8 @@
 #define OPTIONS(...) (const admin_parameter[]){__VA_ARGS__, {0}}
 #define JOURNAL_FILTERS {"--actor ACTOR", .type = ADMIN_WORD}, {"--object ID", .type = ADMIN_WORD}, \
                         {"--near X,Z,RADIUS", .type = ADMIN_CIRCLE}, {"--cause NAME", .type = ADMIN_WORD}, \
-                        {"--since SECONDS_AGO", .type = ADMIN_SECONDS}, {"--before ENTRY", .type = ADMIN_ENTRY}
+                        {"--since SECONDS_AGO", .type = ADMIN_SECONDS}, {"--after ENTRY", .type = ADMIN_ENTRY}, \
+                        {"--before ENTRY", .type = ADMIN_ENTRY}
 
 static const admin_command commands[] = {
     {.name = "status", .run = HANDLER(admin_status),

@@ -35,7 +35,8 @@ static int64_t to_units(double metres) {
 
 static history_filter read_filter(const admin_request *request) {
     const command_line *line = &request->line;
-    history_filter wanted = {.before = (int64_t)command_line_number(line, "--before", 0)};
+    history_filter wanted = {.after = (int64_t)command_line_number(line, "--after", 0),
+                             .before = (int64_t)command_line_number(line, "--before", 0)};
     const admin_argument *given;
     if ((given = command_line_option(line, "--actor"))) {
         read_actor(given->word, &wanted);
@@ -131,6 +132,7 @@ void admin_history(admin_request *request) {
                                  .limit = (size_t)command_line_number(&request->line, "--limit", DEFAULT_HISTORY_ROWS)};
     self->scan = (history_scan){.w = request->w,
                                 .since_ms = self->wanted.since_ms,
+                                .after = self->wanted.after,
                                 .before = self->wanted.before,
                                 .visit = visit,
                                 .done = search_is_done};
@@ -187,9 +189,9 @@ static change_list empty_list(void) {
 void admin_revert(admin_request *request) {
     const command_line *line = &request->line;
     const history_filter wanted = read_filter(request);
-    if (!wanted.by_actor && !wanted.by_place && !wanted.cause && wanted.ids[0] == 0 &&
+    if (!wanted.by_actor && !wanted.by_place && !wanted.cause && wanted.ids[0] == 0 && wanted.after == 0 &&
         !command_line_option(line, "--since")) {
-        admin_finish(request, "say what to revert, with --actor, --object, --near, --cause or --since");
+        admin_finish(request, "say what to revert, with --actor, --object, --near, --cause, --since or --after");
     } else if (has_journal(request)) {
         const revert_report report = {request, empty_list(), empty_list(), empty_list()};
         revert_start(request->w, &(revert_def){.wanted = wanted,

@@ -109,7 +109,7 @@ static bool set_from_text(txn *tx, const object *thing, const prop *declared, co
 bool resolve_json(const char *text, terrane_value *copy_out, problem *why) {
     json_t *json = json_loads(text, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, NULL);
     *copy_out = terrane_nil();
-    const bool ok = json && value_from_json(json, TERRANE_VALUE_MAX_DEPTH, copy_out);
+    const bool ok = json && value_from_json_literally(json, TERRANE_VALUE_MAX_DEPTH, copy_out);
     json_decref(json);
     return ok || problem_set(why, "expected JSON that is nested at most %d deep", TERRANE_VALUE_MAX_DEPTH);
 }

@@ -8,7 +8,9 @@
 /* The item arrays of a value that is being built. Its texts stay in the JSON. */
 typedef ARRAY(terrane_value *) item_blocks;
 
-static terrane_value from_string(const char *text) {
+typedef terrane_value string_reader(const char *text);
+
+static terrane_value long_integer_or_text(const char *text) {
     char *end;
     errno = 0;
     const int64_t integer = strtoll(text, &end, 10);
@@ -17,7 +19,7 @@ static terrane_value from_string(const char *text) {
     return is_long_integer ? terrane_integer(integer) : terrane_text(text);
 }
 
-static terrane_value from_scalar(const json_t *json) {
+static terrane_value from_scalar(const json_t *json, string_reader *from_string) {
     switch (json_typeof(json)) {
     case JSON_STRING:
         return from_string(json_string_value(json));
@@ -32,9 +34,10 @@ static terrane_value from_scalar(const json_t *json) {
     }
 }
 
-static bool borrow(json_t *json, int depth_left, item_blocks *blocks, terrane_value *value_out) {
+static bool borrow(json_t *json, string_reader *from_string, int depth_left, item_blocks *blocks,
+                   terrane_value *value_out) {
     if (!json_is_array(json) && !json_is_object(json)) {
-        *value_out = from_scalar(json);
+        *value_out = from_scalar(json, from_string);
         return true;
     }
     if (depth_left == 0) {
@@ -47,25 +50,33 @@ static bool borrow(json_t *json, int depth_left, item_blocks *blocks, terrane_va
         json_is_array(json) ? terrane_list(items, (uint32_t)item_count) : terrane_map(items, (uint32_t)pair_count);
     bool ok = true;
     for (size_t i = 0; i < item_count; i++) {
-        ok &= borrow(json_array_get(json, i), depth_left - 1, blocks, items++);
+        ok &= borrow(json_array_get(json, i), from_string, depth_left - 1, blocks, items++);
     }
     const char *key;
     json_t *member;
     json_object_foreach(json, key, member) {
         *items++ = terrane_text(key);
-        ok &= borrow(member, depth_left - 1, blocks, items++);
+        ok &= borrow(member, from_string, depth_left - 1, blocks, items++);
     }
     return ok;
 }
 
-bool value_from_json(json_t *json, int max_depth, terrane_value *copy_out) {
+static bool copy_json(json_t *json, string_reader *from_string, int max_depth, terrane_value *copy_out) {
     item_blocks blocks = {0};
     terrane_value value;
-    const bool ok = borrow(json, max_depth, &blocks, &value);
+    const bool ok = borrow(json, from_string, max_depth, &blocks, &value);
     *copy_out = ok ? terrane_value_copy(value) : terrane_nil();
     for (size_t i = 0; i < blocks.count; i++) {
         free(blocks.items[i]);
     }
     array_free(&blocks);
     return ok;
+}
+
+bool value_from_json(json_t *json, int max_depth, terrane_value *copy_out) {
+    return copy_json(json, long_integer_or_text, max_depth, copy_out);
+}
+
+bool value_from_json_literally(json_t *json, int max_depth, terrane_value *copy_out) {
+    return copy_json(json, terrane_text, max_depth, copy_out);
 }

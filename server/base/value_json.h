@@ -13,4 +13,7 @@
  * `max_depth`. Free the copy. */
 bool value_from_json(json_t *json, int max_depth, terrane_value *copy_out);
 
+/* Every string stays text, since a platform's account or order number is a long string of digits too. */
+bool value_from_json_literally(json_t *json, int max_depth, terrane_value *copy_out);
+
 #endif

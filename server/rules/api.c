@@ -41,13 +41,17 @@ int api_push_found(lua_State *lua, terrane_id id) {
     return 1;
 }
 
-/* An id prop that names nothing is nil, so nil finds nothing. */
+/* An id prop that names nothing is nil, so nil finds nothing. JSON has ids as digits, which no name can be. */
 static int api_object(lua_State *lua) {
     luaL_checkany(lua, 1);
     if (lua_type(lua, 1) == LUA_TSTRING) {
-        return api_push_found(lua, id_placed(convert_to_text(lua, 1, "a name", MAX_OBJECT_NAME_BYTES)));
+        const char *name = convert_to_text(lua, 1, "a name", MAX_OBJECT_NAME_BYTES);
+        if (name[strspn(name, "0123456789")] != '\0') {
+            return api_push_found(lua, id_placed(name));
+        }
+    } else {
+        luaL_argexpected(lua, lua_isnil(lua, 1) || lua_isinteger(lua, 1), 1, "id or name");
     }
-    luaL_argexpected(lua, lua_isnil(lua, 1) || lua_isinteger(lua, 1), 1, "id or name");
     const lua_Integer id = lua_tointeger(lua, 1);
     return api_push_found(lua, id > 0 ? (terrane_id)id : 0);
 }

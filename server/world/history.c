@@ -15,7 +15,7 @@ bool history_matches_entry(const history_filter *wanted, const journal_entry *en
     return (!wanted->by_actor || entry->actor == wanted->actor) &&
            (wanted->account == NULL || is_text(entry->account, wanted->account)) &&
            (wanted->cause == NULL || is_text(entry->cause, wanted->cause)) && entry->wall_ms >= wanted->since_ms &&
-           (wanted->before == 0 || entry->number < wanted->before);
+           entry->number > wanted->after && (wanted->before == 0 || entry->number < wanted->before);
 }
 
 static bool is_near(const history_filter *wanted, terrane_vector low, terrane_vector high) {

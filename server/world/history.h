@@ -13,7 +13,7 @@ typedef struct {
     const char *account; /* For ACTOR_ACCOUNT. */
     const char *cause;
     int64_t since_ms;                /* Real time. */
-    int64_t before;                  /* An entry's number. */
+    int64_t after, before;           /* Entries' numbers. */
     terrane_id ids[HISTORY_MAX_IDS]; /* Any of these, if the first is not 0. */
     bool by_place;
     terrane_vector centre;

@@ -44,6 +44,37 @@ static void finish(revert *self, const char *refusal) {
     free(self);
 }
 
+/* Keeps the newest for each field. */
+static void note_change(revert *self, const later_change *by, const journal_change *change) {
+    journal_body body;
+    const bool is_sound = journal_read_body(&self->shared.reader, change, &body);
+    for (size_t i = 0; i < body.fields.count && id_map_get(&self->touched, change->id) != NULL; i++) {
+        const uint64_t key = revert_field_key(change->id, body.fields.items[i].type, body.fields.items[i].name);
+        later_change *known = id_map_get(&self->shared.later, key);
+        if (known == NULL) {
+            id_map_put(&self->shared.later, key, memory_copy(by, sizeof *by));
+        } else if (known->number < by->number) {
+            *known = *by;
+        }
+    }
+    if (is_sound) {
+        spots_note(&self->shared, by, change, &body);
+    }
+    journal_body_free(&body);
+}
+
+/* An entry that stays, and that older ones must reckon with. */
+static void note_later(revert *self, const journal_entry *entry) {
+    later_change by = {.number = entry->number, .actor = entry->actor};
+    memcpy(by.account, entry->account.data, entry->account.size);
+    slice rest = entry->changes;
+    for (journal_change change; journal_next_change(&rest, &change);) {
+        if (id_map_get(&self->touched, change.id) != NULL || spots_are_near(&self->shared, &change)) {
+            note_change(self, &by, &change);
+        }
+    }
+}
+
 /* Stepping */
 
 static void submit_step(revert *self);
@@ -64,6 +95,9 @@ static bool step_ran(void *context, const char *refusal) {
         failure = self->shared.def.apply ? "the disk is failing" : "nobody waits for it";
     }
     self->counts.reverted += step_report(&self->step, refusal);
+    if ((refusal != NULL || self->step.left_alone) && self->step.earlier_parts == NULL) {
+        note_later(self, self->step.entry);
+    }
     if (++self->ran < self->matched.count && failure != NULL) {
         problem_set(&self->failure, "it ended early, since %s; the same command does the rest", failure);
     } else if (self->ran < self->matched.count) {
@@ -93,32 +127,12 @@ static void submit_step(revert *self) {
 
 /* Later changes */
 
-static void note_later(revert *self, const journal_entry *entry, const journal_change *change) {
-    journal_body body;
-    journal_read_body(&self->shared.reader, change, &body);
-    for (size_t i = 0; i < body.fields.count; i++) {
-        const uint64_t key = revert_field_key(change->id, body.fields.items[i].type, body.fields.items[i].name);
-        if (id_map_get(&self->shared.later, key) == NULL) {
-            later_change later = {.number = entry->number, .actor = entry->actor};
-            memcpy(later.account, entry->account.data, entry->account.size);
-            id_map_put(&self->shared.later, key, memory_copy(&later, sizeof later));
-        }
-    }
-    journal_body_free(&body);
-}
-
 /* A revert and what it undid cancel out. */
 static bool visit_for_later(history_scan *scan, const journal_entry *entry) {
     revert *self = (revert *)scan;
-    if (entry->undoes != 0 || id_map_get(&self->settled, (uint64_t)entry->number) != NULL ||
-        id_map_get(&self->parts, (uint64_t)entry->number) != NULL) {
-        return true;
-    }
-    slice rest = entry->changes;
-    for (journal_change change; journal_next_change(&rest, &change);) {
-        if (id_map_get(&self->touched, change.id) != NULL) {
-            note_later(self, entry, &change);
-        }
+    if (entry->undoes == 0 && id_map_get(&self->settled, (uint64_t)entry->number) == NULL &&
+        id_map_get(&self->parts, (uint64_t)entry->number) == NULL) {
+        note_later(self, entry);
     }
     return true;
 }
@@ -201,6 +215,7 @@ static bool visit_for_matches(history_scan *scan, const journal_entry *entry) {
         slice rest = entry->changes;
         for (journal_change change; journal_next_change(&rest, &change);) {
             id_map_put(&self->touched, change.id, self);
+            spots_watch(&self->shared, &change);
         }
     }
     return !is_too_much(self);
@@ -235,7 +250,11 @@ void revert_start(world *w, const revert_def *def) {
     revert *self = memory_zeroed(1, sizeof *self);
     self->w = w;
     self->shared.def = *def;
-    self->scan =
-        (history_scan){.w = w, .since_ms = def->wanted.since_ms, .visit = visit_for_matches, .done = matches_were_read};
+    self->shared.base = w->base;
+    self->scan = (history_scan){.w = w,
+                                .since_ms = def->wanted.since_ms,
+                                .after = def->wanted.after,
+                                .visit = visit_for_matches,
+                                .done = matches_were_read};
     history_start(&self->scan);
 }

@@ -115,8 +115,21 @@ static void plan_holder(revert_step *step, step_holder *holder) {
     terrane_value_free(&result);
 }
 
+/* Whether the entry used up some items, such as a fee for sending the others. */
+static bool has_cost(const revert_step *step) {
+    stack_list sum = {0};
+    for (const step_holder *holder = step->holders.items; holder < step->holders.items + step->holders.count;
+         holder++) {
+        stacks_add_value(&sum, holder->declared, holder->field->before.value, 1);
+        stacks_add_value(&sum, holder->declared, holder->field->after.value, -1);
+    }
+    const bool any = has_sign(&sum, 1);
+    stacks_free(&sum);
+    return any;
+}
+
 void step_plan_items(revert_step *step) {
-    bool is_exchange = false;
+    bool is_exchange = step->holders.count > 0 && has_cost(step);
     for (size_t i = 0; i < step->holders.count; i++) {
         step_holder *holder = &step->holders.items[i];
         count_difference(step, holder);

@@ -8,12 +8,17 @@
 
 typedef ARRAY(kept_entry *) entry_list;
 
-/* Each map is by revert_field_key. */
 typedef struct {
     revert_def def;
+    const content *base;
+
+    /* By revert_field_key. */
     id_map later;   /* A later_change. */
     id_map overlay; /* In a dry run, a journal_side with what a step would have written. */
     id_map owed;    /* A stack_list of what a step could not give to a holder, and has reported. */
+
+    id_map arrivals; /* By id: where a later change last put an object. */
+    id_map columns;  /* By cell key, around where objects may return: an id_list of the arrivals there. */
     unpacker reader;
 } revert_memory;
 
@@ -67,6 +72,13 @@ revert_finding step_finding(const revert_step *step, const step_subject *subject
 /* revert_items.c */
 void step_plan_items(revert_step *step);
 void step_report_items(revert_step *step);
+
+/* revert_spots.c */
+void spots_watch(revert_memory *shared, const journal_change *change); /* Each that may be undone, before the rest. */
+bool spots_are_near(const revert_memory *shared, const journal_change *change);
+void spots_note(revert_memory *shared, const later_change *by, const journal_change *change, const journal_body *body);
+void step_check_spots(revert_step *step, txn *tx);
+void spots_free(revert_memory *shared);
 
 /* revert_write.c */
 void step_write_all(revert_step *step, txn *tx);

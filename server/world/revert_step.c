@@ -29,6 +29,7 @@ void revert_memory_free(revert_memory *shared) {
     id_map_free(&shared->later);
     id_map_free(&shared->overlay);
     id_map_free(&shared->owed);
+    spots_free(shared);
     unpacker_free(&shared->reader);
 }
 
@@ -203,6 +204,12 @@ static bool has_only(const step_subject *subject, bool timers) {
     return true;
 }
 
+/* Whoever destroyed it may have got something for it, so its cost cannot be given back as well. */
+static bool was_used_up(const revert_step *step, const step_subject *subject, const journal_field *life) {
+    return subject->of->lifetime_us > 0 ? changed_by_someone(step, subject, life)
+                                        : step_finding(step, subject, life).later != NULL;
+}
+
 /* Returns whether its other fields are worth looking at. What is gone with items in it is left to their count. */
 static bool plan_life(revert_step *step, step_subject *subject) {
     static const journal_field its_life = {.type = FIELD_LIFE};
@@ -215,8 +222,7 @@ static bool plan_life(revert_step *step, step_subject *subject) {
         conflict = subject->exists ? "it was brought back later" : NULL;
         subject->will_exist = true;
     } else {
-        const bool is_missed =
-            !subject->exists && changed_by_someone(step, subject, life) && !was_left_with_items(subject);
+        const bool is_missed = !subject->exists && was_used_up(step, subject, life) && !was_left_with_items(subject);
         conflict = is_missed ? "it was destroyed later" : NULL;
         subject->will_exist = false;
     }
@@ -302,6 +308,9 @@ void step_plan(revert_step *step, txn *tx) {
         } else if (step->earlier_parts == NULL) {
             plan_ground(step, subject);
         }
+    }
+    if (!step->shared->def.overwrite) {
+        step_check_spots(step, tx);
     }
     if (!step->left_alone) {
         step_plan_items(step);

@@ -19,6 +19,16 @@ static const char live_rules[] =
     "terrane.on_call('motto', function(text) return { was = terrane.get('motto') } end)\n"
     "terrane.on_call('break', function() terrane.emit('lost') error('broken') end)\n"
     "terrane.on_call('roll', function() return math.random(1 << 40) end)\n"
+    "terrane.on_call('kind', function(id) return terrane.object(id).kind end)\n"
+    "terrane.on_action('salvage', { target = 'crate', reach = 8 }, function(player, crate)\n"
+    "    crate:destroy()\n"
+    "    items.add(player.inventory, { { kind = 'nail', count = 1 } })\n"
+    "end)\n"
+    "terrane.on_action('sell', { target = 'crate', reach = 8 }, function(_, crate) crate:set_timer('sold', 9) end)\n"
+    "terrane.on_timer('crate', 'sold', function(crate)\n"
+    "    items.add(terrane.object(crate.owner).inventory, { { kind = 'gold', count = 1 } })\n"
+    "    crate:destroy()\n"
+    "end)\n"
     "terrane.on_action('scrawl', {}, function(player, _, request) terrane.set('motto', request.arguments.text) end)\n"
     "terrane.on_action('dig', {}, function(_, _, request)\n"
     "    terrane.raise_ground({ x = request.arguments.x, z = 0 }, 6, -2, 2)\n"
@@ -155,6 +165,7 @@ static void history_tells_who_changed_what_where_and_when(void **state) {
     assert_int_equal(history_rows(rig, "--near -33,26,1 --actor=rule"), 1);
     assert_int_equal(history_rows(rig, "--since 4"), 3);
     assert_int_equal(history_rows(rig, "--cause on_join"), 2);
+    assert_int_equal(history_rows(rig, "--cause on_join --after 1"), 1);
     assert_has(all = harness_admin(rig, "history --limit 3"), "'truncated':true");
     assert_int_equal(
         rows_in(harness_admin(rig, "history --before %lld", number_in(row_of(all, "changes", 2), "entry")), "changes"),
@@ -362,6 +373,63 @@ static void later_changes_by_others_are_listed_and_left_alone(void **state) {
     assert_has(harness_admin(rig, "call motto null"), "'result':[]");
 }
 
+static terrane_id spawn_at(harness *rig, const char *kind_name, double x, double z, int yaw) {
+    const terrane_id id =
+        harness_object_id(json_object_get(harness_admin(rig, "spawn %s %f 200 %f", kind_name, x, z), "object"));
+    harness_admin(rig, "move %" PRIu64 " %f 200 %f %d", id, x, z, yaw);
+    return id;
+}
+
+/* The house is 7 x 8 m, and reaches over a cell's border and a region's. */
+static void nothing_returns_into_what_was_built_later(void **state) {
+    play *at = *state;
+    harness *rig = at->rig;
+    const terrane_id indoors = spawn_at(rig, "crate", 2047, 1, 0), beside = spawn_at(rig, "crate", 2046.5, 3.5, 0),
+                     freed = spawn_at(rig, "crate", 2000, 0, 0), on_top = spawn_at(rig, "crate", 2049, 0, 0);
+    harness_admin(rig, "move %" PRIu64 " 2049 230 0", on_top);
+    const terrane_id wrecked[] = {indoors, beside, freed, on_top};
+    for (size_t i = 0; i < COUNT_OF(wrecked); i++) {
+        harness_admin(rig, "destroy %" PRIu64, wrecked[i]);
+    }
+    const terrane_id house = spawn_at(rig, "house", 2049, 0, 45);
+    harness_admin(rig, "move %" PRIu64 " 9000 200 0", spawn_at(rig, "tower", 2000, 0, 0));
+    harness_admin(rig, "move %" PRIu64 " 2049 200 0 0", house);
+    assert_has(harness_admin(rig, "revert --cause destroy"), "'matched':4,'reverted':2"); /* Unturned, it covers two. */
+    harness_admin(rig, "move %" PRIu64 " 2049 200 0 45", house);
+
+    const json_t *reply = revert(rig, "--cause destroy");
+    assert_has(reply, "'matched':4,'reverted':3");
+    assert_has(row_of(reply, "conflicts", 0), "'reason':'something was put in its place later','by':'operator'");
+    assert_true(!play_exists(rig, indoors) && play_exists(rig, beside));
+    assert_has(revert(rig, "--cause destroy --overwrite"), "'matched':1,'reverted':1");
+    assert_true(play_exists(rig, indoors) && play_exists(rig, house));
+}
+
+static void an_entry_that_is_left_alone_stands_in_the_way_of_older_ones(void **state) {
+    play *at = *state;
+    harness *rig = at->rig;
+    const terrane_id bobs = play_build(rig, at->bob, "crate", 3);
+    play_do(rig, at->ann, "destroy", bobs, NULL);
+    play_fill(rig, play_build(rig, at->ann, "chest", 3), "items", "[{'kind':'gold','count':5}]");
+    assert_has(row_of(revert(rig, "--actor ann"), "conflicts", 1), "in its place later','by':'ann'");
+    assert_false(play_exists(rig, bobs));
+}
+
+static void what_was_turned_into_something_else_is_not_refunded_too(void **state) {
+    play *at = *state;
+    harness *rig = at->rig;
+    play_do(rig, at->ann, "salvage", play_build(rig, at->ann, "crate", 3), NULL);
+    play_do(rig, at->bob, "take", (terrane_id)play_do(rig, at->ann, "drop", 0, "{'item':'nail','count':1}").as.integer,
+            "{'item':'nail','count':1}");
+    revert(rig, "--actor ann");
+    assert_carries(at->ann, "7 wood, 1 axe");
+
+    play_do(rig, at->bob, "sell", play_build(rig, at->bob, "crate", 3), NULL);
+    harness_admin(rig, "time advance 10");
+    assert_has(revert(rig, "--actor bob --cause build"), "'reason':'it was destroyed later','by':'rule'");
+    assert_carries(at->bob, "7 wood, 1 axe, 1 nail, 1 gold");
+}
+
 static double height_at(harness *rig, int x) {
     return json_real_value(json_object_get(harness_admin(rig, "height %d 0", x), "height"));
 }
@@ -454,9 +522,16 @@ static void whatever_was_passed_around_a_revert_makes_and_loses_no_item(void **s
         for (int i = 0; i < 16; i++) {
             act_at_random(rig, testing_chance(&random, 50) ? at->ann : at->bob, &random);
         }
-        const json_t *reply = revert(rig, round % 5 == 4 ? "--cause revert --since 20"
-                                          : round % 2    ? "--actor ann"
-                                                         : "--actor bob --since 3");
+        const json_int_t last = number_in(row_of(harness_admin(rig, "history --limit 1"), "changes", 0), "entry");
+        char options[64];
+        snprintf(options, sizeof options, "%s --after %lld",
+                 round % 5 == 4 ? "--cause revert"
+                 : round % 2    ? "--actor ann"
+                                : "--actor bob",
+                 round % 5 == 4 ? last * 3 / 4
+                 : round % 2    ? 1
+                                : last * 9 / 10);
+        const json_t *reply = revert(rig, options);
         held += rows_in(reply, "held");
         conflicts += rows_in(reply, "conflicts");
         assert_int_equal(count_ore(rig), 20); /* With the three in the first chest. */
@@ -513,6 +588,16 @@ static void a_key_gives_one_effect_and_one_answer(void **state) {
         fake_disk_count(harness_disk(rig), DISK_CALLS) + fake_disk_count(harness_disk(rig), DISK_CALL_ORDER), 0);
 }
 
+#define LONG_NUMBER "76561198000000042"
+
+static void an_account_of_digits_stays_text_and_an_id_comes_back_as_it_was_given(void **state) {
+    play *at = *state;
+    play_join(at->rig, LONG_NUMBER);
+    assert_has(harness_admin(at->rig, GRANT(LONG_NUMBER, 2)), "'result':2");
+    assert_has(harness_admin(at->rig, "call kind \"\\\"%" PRIu64 "\\\"\"", id_of(at->rig, "first-boat")),
+               "'result':'boat'");
+}
+
 static void events_come_in_order_once_they_are_durable(void **state) {
     play *at = *state;
     harness *rig = at->rig;
@@ -563,10 +648,14 @@ int main(void) {
         LIVE_TEST(items_that_someone_still_holds_are_listed_and_not_brought_back),
         LIVE_TEST(a_tree_stays_felled_while_its_wood_is_with_someone_else),
         LIVE_TEST(later_changes_by_others_are_listed_and_left_alone),
+        LIVE_TEST(nothing_returns_into_what_was_built_later),
+        LIVE_TEST(an_entry_that_is_left_alone_stands_in_the_way_of_older_ones),
+        LIVE_TEST(what_was_turned_into_something_else_is_not_refunded_too),
         LIVE_TEST(ground_values_attachments_and_timed_things_return_too),
         LIVE_TEST(a_region_reset_can_be_reverted),
         LIVE_TEST(whatever_was_passed_around_a_revert_makes_and_loses_no_item),
         LIVE_TEST(a_key_gives_one_effect_and_one_answer),
+        LIVE_TEST(an_account_of_digits_stays_text_and_an_id_comes_back_as_it_was_given),
         LIVE_TEST(events_come_in_order_once_they_are_durable),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -178,7 +178,7 @@ function terrane.overlap(position, radius, height, options) end
 ---@param reason string
 function terrane.refuse(reason) end
 
----@param id integer|string|nil An id, or a placed object's name.
+---@param id integer|string|nil An id, also as a string of digits, or a placed object's name.
 ---@return terrane.Object?
 function terrane.object(id) end
 
