@@ -17,11 +17,20 @@ static void a_wrecked_village_is_reverted_while_others_build(void **state) {
     bots_assert_passed(&run);
 }
 
+static void a_merchant_plays_caravans(void **state) {
+    (void)state;
+    static const char program[] = SIM_PROGRAM, world[] = TESTING_SOURCE_DIR "/worlds/caravans",
+                      script[] = TESTING_SOURCE_DIR "/worlds/caravans/bots/merchant.lua";
+    sim_run run = sim_start(WORDS(program, "run", script, "--world", world), NULL);
+    bots_assert_passed(&run);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_shipped_scripts_pass),
         cmocka_unit_test(items_add_up_among_a_few_bots),
         cmocka_unit_test(a_wrecked_village_is_reverted_while_others_build),
+        cmocka_unit_test(a_merchant_plays_caravans),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
