@@ -7,7 +7,7 @@
 #include "problem.h"
 
 #define PROGRAM_NAME "terrane-server"
-#define COMMAND_MAX_FLAGS 24
+#define COMMAND_MAX_FLAGS 32
 #define EXIT_USAGE 2
 
 typedef struct {

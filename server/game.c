@@ -58,7 +58,8 @@ game *game_create(const game_def *def, problem *why) {
                                 .step_us = def->step_us,
                                 .wall_us = def->wall_us,
                                 .journal = def->journal,
-                                .events = def->events};
+                                .events = def->events,
+                                .border = def->border};
     world *w = world_create(&of_world, why);
     if (!w) {
         return NULL;
@@ -72,13 +73,15 @@ game *game_create(const game_def *def, problem *why) {
                                              .max_players = def->max_players,
                                              .all_movers = def->all_movers,
                                              .keys = def->key_file ? &keys : NULL,
-                                             .system = def->system});
+                                             .system = def->system,
+                                             .routes = def->routes});
     server->desk = admin_create(w, def->storage,
                                 (admin_host){.context = server,
                                              .describe = describe,
                                              .reload = reload,
                                              .reload_keys = reload_keys,
-                                             .run_errand = def->run_errand ? run_errand : NULL});
+                                             .run_errand = def->run_errand ? run_errand : NULL,
+                                             .relay = def->relay});
     return server;
 }
 
@@ -144,7 +147,7 @@ game_times game_get_times(const game *server) {
     return server->times;
 }
 
-const net *game_net(const game *server) {
+net *game_net(const game *server) {
     return server->sessions;
 }
 

@@ -24,6 +24,11 @@ typedef struct {
     void *context;
     void (*describe)(void *context, json_t *status, double window_s); /* As in admin_host. May be NULL. */
     void (*run_errand)(void *context, admin_errand errand);           /* Likewise. */
+
+    /* All zero for a single server. */
+    const world_border *border;
+    router routes;
+    admin_relay relay;
 } game_def;
 
 game *game_create(const game_def *def, problem *why);
@@ -51,7 +56,7 @@ typedef struct {
 
 game_times game_get_times(const game *server);
 
-const net *game_net(const game *server);
+net *game_net(const game *server);
 world *game_world(game *server);
 admin *game_admin(game *server);
 

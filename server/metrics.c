@@ -71,7 +71,7 @@ static void put_sessions(const metric_sources *from, buffer *out) {
         [TERRANE_REASON_SLOW] = "slow",         [TERRANE_REASON_ERROR] = "error",
         [TERRANE_REASON_TOKEN] = "token",       [TERRANE_REASON_BANNED] = "banned",
         [TERRANE_REASON_KICKED] = "kicked",     [TERRANE_REASON_FLOODING] = "flooding",
-        [TERRANE_REASON_TAMPERED] = "tampered"};
+        [TERRANE_REASON_TAMPERED] = "tampered", [TERRANE_REASON_UNAVAILABLE] = "unavailable"};
     const net_stats stats = net_get_stats(game_net(from->server));
     sample refusals[NET_REASONS] = {0};
     for (int reason = TERRANE_REASON_NONE + 1; reason < NET_REASONS; reason++) {

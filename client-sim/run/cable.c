@@ -29,6 +29,16 @@ static void cable_disconnect(void *context) {
     line->udp.disconnect(line->udp.context);
 }
 
+static bool cable_aim(void *context, const char *address) {
+    const cable *line = context;
+    return line->udp.aim(line->udp.context, address);
+}
+
+static void cable_swap(void *context) {
+    const cable *line = context;
+    line->udp.swap(line->udp.context);
+}
+
 static void cable_destroy(void *context) {
     const cable *line = context;
     line->udp.destroy(line->udp.context);
@@ -49,7 +59,9 @@ terrane_status cable_create_client(cable *line, const terrane_client_def *def, t
                                  .send = cable_send,
                                  .receive = cable_receive,
                                  .disconnect = cable_disconnect,
-                                 .destroy = cable_destroy};
+                                 .destroy = cable_destroy,
+                                 .aim = cable_aim,
+                                 .swap = cable_swap};
     status = client_create_on_link(def, network, instance, client_out);
     if (status != TERRANE_OK) {
         cable_destroy(line);

@@ -59,6 +59,7 @@ void terrane_client_destroy(terrane_client *client) {
         return;
     }
     client->callbacks = (terrane_client_callbacks){0};
+    handover_give_up(client);
     connection_free(&client->line);
     handshake_free(client);
     mirror_clear(&client->view);
@@ -91,20 +92,26 @@ static void give_up_requests(terrane_client *client) {
 }
 
 static void say_hello(terrane_client *client) {
-    mirror_clear(&client->view);
+    if (!client->moving.is_under_way) {
+        mirror_clear(&client->view);
+    }
     client->wants.count = 0;
     client->login = LOGIN_ASKED;
     handshake_begin(client);
 }
 
-void client_start_playing(terrane_client *client) {
-    if (!client->welcome.resumed || client->missed_a_welcome) {
+void client_repeat_requests(terrane_client *client, bool resumed) {
+    if (!resumed || client->missed_a_welcome) {
         give_up_requests(client);
     }
     client->missed_a_welcome = false;
     for (size_t i = 0; i < client->requests.count; i++) {
         client_send(client, WIRE_CONTROL, buffer_slice(&client->requests.items[i].message));
     }
+}
+
+void client_start_playing(terrane_client *client) {
+    client_repeat_requests(client, client->welcome.resumed);
     connection_logged_in(&client->line);
     set_reason(client, TERRANE_REASON_NONE, NULL);
     client_follow_with_origin(client);
@@ -118,12 +125,17 @@ void client_start_playing(terrane_client *client) {
  * server has forgotten the old requests, and would run them a second time. */
 static bool may_have_missed_a_welcome(const terrane_client *client, terrane_reason reason) {
     return client->login == LOGIN_ASKED
-               ? reason != TERRANE_REASON_FULL && !handshake_is_awaited(client)
-               : client->login == LOGIN_WELCOMED && client->state != TERRANE_PLAYING && !client->welcome.resumed;
+               ? reason != TERRANE_REASON_FULL && reason != TERRANE_REASON_UNAVAILABLE && !handshake_is_awaited(client)
+               : client->login == LOGIN_WELCOMED && (client->state != TERRANE_PLAYING || client->moving.is_under_way) &&
+                     !client->welcome.resumed;
 }
 
 void client_end_connection(terrane_client *client, terrane_reason reason, const char *text) {
-    client->missed_a_welcome |= may_have_missed_a_welcome(client, reason);
+    const bool may_have_missed = may_have_missed_a_welcome(client, reason);
+    if (handover_give_up(client)) {
+        return;
+    }
+    client->missed_a_welcome |= may_have_missed;
     client->login = LOGIN_NONE;
     handshake_end(client);
     set_reason(client, reason, text);
@@ -153,6 +165,9 @@ void client_follow_with_origin(terrane_client *client) {
 
 /* Every message repeats all the pending inputs, so that a lost one costs no round trip. */
 static void send_inputs(terrane_client *client) {
+    if (client->moving.is_under_way) {
+        return;
+    }
     const wire_move move = prediction_message(&client->path);
     buffer message = {0};
     wire_encode_move(&message, &move);
@@ -183,7 +198,9 @@ terrane_status terrane_client_act(terrane_client *client, const terrane_action *
         return status;
     }
     const open_request *added = &client->requests.items[client->requests.count - 1];
-    client_send(client, WIRE_CONTROL, buffer_slice(&added->message));
+    if (!client->moving.is_under_way) {
+        client_send(client, WIRE_CONTROL, buffer_slice(&added->message));
+    }
     if (request_out != NULL) {
         *request_out = added->number;
     }
@@ -217,6 +234,7 @@ void terrane_client_update(terrane_client *client, int64_t now_us) {
     if (client->keys_are_spent) {
         client_end_connection(client, TERRANE_REASON_LOST, NULL);
     }
+    handover_hear_former(client);
     link_event event;
     for (int i = 0; i < MAX_EVENTS_PER_UPDATE && connection_poll(&client->line, now_us, &event); i++) {
         take_event(client, &event);
@@ -225,6 +243,7 @@ void terrane_client_update(terrane_client *client, int64_t now_us) {
     if (client->state != TERRANE_PLAYING) {
         return;
     }
+    mirror_drop_old_tiles(&client->view, client->path.confirmed.body.position, client->welcome.world.radius_m);
     pace_observe(&client->time, client->tick);
     client_predict(client, client->time.input_us); /* The ground that it was waiting for may have come. */
     client_follow_with_origin(client);

@@ -14,11 +14,18 @@
 #define CLOCK_STEP_MS 1000
 
 typedef struct {
-    ENetAddress address;
+    ENetHost *host;
+    ENetPeer *peer;
+    ENetPacket *received;
+} parked_connection;
+
+typedef struct {
+    ENetAddress first_address, address;
+    parked_connection other;
     ENetHost *host; /* A new socket for each connection, which no late datagram of the one before can reach. */
     ENetPeer *peer;
     ENetPacket *received;
-    bool failed_to_dial;
+
     uint32_t clock_lead_ms; /* Of ENet's clock over the monotonic one. */
     link_traffic traffic;   /* What has been taken from ENet's own counters, which have 32 bits. */
 } enet_link;
@@ -93,7 +100,7 @@ static void link_connect(void *context) {
         udp->host->peers[0].mtu = WIRE_MTU_BYTES;
         udp->peer = enet_host_connect(udp->host, &udp->address, WIRE_CHANNELS, 0);
     }
-    udp->failed_to_dial = udp->peer == NULL;
+
     if (udp->peer != NULL) {
         enet_peer_timeout(udp->peer, 0, ENET_OWN_TIMEOUT_MS, ENET_OWN_TIMEOUT_MS);
         udp->clock_lead_ms = enet_time_get() - monotonic_ms();
@@ -134,7 +141,7 @@ static link_event translate(enet_link *udp, const ENetEvent *event) {
 static bool link_receive(void *context, link_event *event_out) {
     enet_link *udp = context;
     release_packet(udp);
-    if (udp->failed_to_dial) {
+    if (udp->peer == NULL) {
         *event_out = (link_event){.type = LINK_CLOSED};
         return true;
     }
@@ -161,11 +168,24 @@ static void link_wait(void *context, uint32_t timeout_ms) {
     if (udp->host != NULL && !enet_list_empty(&udp->host->dispatchQueue)) {
         return;
     }
-    struct pollfd readable = {.fd = udp->host == NULL ? -1 : udp->host->socket, .events = POLLIN};
-    poll(&readable, 1, timeout_ms > INT32_MAX ? INT32_MAX : (int)timeout_ms);
+    struct pollfd readable[] = {{.fd = udp->host == NULL ? -1 : udp->host->socket, .events = POLLIN},
+                                {.fd = udp->other.host == NULL ? -1 : udp->other.host->socket, .events = POLLIN}};
+    poll(readable, 2, timeout_ms > INT32_MAX ? INT32_MAX : (int)timeout_ms);
+}
+
+static void link_swap(void *context) {
+    enet_link *udp = context;
+    take_counts(udp);
+    const parked_connection other = udp->other;
+    udp->other = (parked_connection){udp->host, udp->peer, udp->received};
+    udp->received = other.received;
+    udp->host = other.host;
+    udp->peer = other.peer;
 }
 
 static void link_destroy(void *context) {
+    close_socket(context);
+    link_swap(context);
     close_socket(context);
     free(context);
 }
@@ -186,12 +206,19 @@ static terrane_status resolve(const char *text, ENetAddress *address_out) {
     return enet_address_set_host(address_out, host) == 0 ? TERRANE_OK : TERRANE_ERR_NETWORK;
 }
 
+static bool link_aim(void *context, const char *address) {
+    enet_link *udp = context;
+    udp->address = udp->first_address;
+    return address == NULL || resolve(address, &udp->address) == TERRANE_OK;
+}
+
 terrane_status enet_link_create(const char *address, client_link *link_out) {
     enet_link udp = {0};
     const terrane_status status = enet_initialize() == 0 ? resolve(address, &udp.address) : TERRANE_ERR_NETWORK;
     if (status != TERRANE_OK) {
         return status;
     }
+    udp.first_address = udp.address;
     if (!open_socket(&udp)) {
         return TERRANE_ERR_NETWORK;
     }
@@ -203,6 +230,8 @@ terrane_status enet_link_create(const char *address, client_link *link_out) {
         .disconnect = link_disconnect,
         .wait = link_wait,
         .destroy = link_destroy,
+        .aim = link_aim,
+        .swap = link_swap,
     };
     return TERRANE_OK;
 }

@@ -14,6 +14,7 @@ typedef struct held_tile {
     int64_t drops_ahead;          /* Of ground, less those of objects. Unless 0, the two are of different visits. */
     enum { CELL_ABSENT, CELL_ARRIVING, CELL_COMPLETE } cell_state; /* Of its objects, at any level. */
     bool shown;
+    bool has_old_ground, has_old_objects; /* From the server before a hand-over, until the new one sends its own. */
     uint64_t ground_revision, objects_revision, cover_revision;
 
     /* Level 0 */

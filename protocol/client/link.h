@@ -14,7 +14,7 @@ typedef struct {
     wire_channel channel; /* Of a packet. */
 } link_event;
 
-/* One connection at a time. The client keeps the timeouts, so a link may stay silent for ever. */
+/* The client keeps the timeouts, so a link may stay silent for ever. */
 typedef struct {
     void *context;
     void (*connect)(void *context);
@@ -24,6 +24,10 @@ typedef struct {
     void (*wait)(void *context, uint32_t timeout_ms);         /* May be NULL. */
     void (*destroy)(void *context);                           /* May be NULL. */
     void (*random)(void *context, uint8_t *out, size_t size); /* For nonces. NULL for the system's. */
+
+    /* For a cluster. Without them, which may be NULL, a redirect counts as a lost connection. */
+    bool (*aim)(void *context, const char *address); /* For later connects. NULL for the first address. */
+    void (*swap)(void *context); /* It holds two connections. The other becomes the one that the calls above use. */
 } client_link;
 
 /* terrane_client_create without a socket or a random number: `def->address` is not used. On success the client

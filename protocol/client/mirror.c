@@ -20,6 +20,7 @@ typedef struct held_object {
     uint32_t index_in_cell;
     uint16_t slot;
     uint8_t prop_count;
+    bool is_old; /* The new server has not named it yet. */
 } held_object;
 
 /* Tiles */
@@ -82,6 +83,7 @@ static void let_ground_go(held_tile *held) {
         terrane_ground_destroy(held->ground);
     }
     held->ground = NULL;
+    held->has_old_ground = false;
 }
 
 void mirror_show_tiles(mirror *view) {
@@ -97,6 +99,7 @@ void mirror_put_ground(mirror *view, terrane_ground *ground) {
     const bool is_in_place = held->shown && held->shown_ground == held->ground;
     terrane_ground_destroy(held->ground);
     held->ground = ground;
+    held->has_old_ground = false;
     held->ground_revision = ++view->revision;
     if (is_in_place) {
         held->shown_ground = ground;
@@ -123,6 +126,12 @@ void mirror_open_cell(mirror *view, terrane_column column) {
 void mirror_complete_cell(mirror *view, terrane_column column) {
     held_tile *cell = mirror_find_or_add_tile(view, tile_of(column));
     cell->cell_state = CELL_COMPLETE;
+    for (size_t i = cell->objects.count; cell->has_old_objects && i-- > 0;) {
+        if (cell->objects.items[i]->is_old) {
+            mirror_remove_object(view, cell->objects.items[i]->shown.id);
+        }
+    }
+    cell->has_old_objects = false;
     show_if_whole(view, cell);
 }
 
@@ -143,6 +152,7 @@ static void empty_cell(mirror *view, held_tile *cell) {
     free(cell->cover);
     cell->cover = NULL;
     cell->cell_state = CELL_ABSENT;
+    cell->has_old_objects = false;
 }
 
 void mirror_drop_objects(mirror *view, terrane_tile tile) {
@@ -171,6 +181,58 @@ void mirror_clear(mirror *view) {
     }
     assert(view->objects.count == 0);
     id_map_free(&view->objects);
+}
+
+typedef ARRAY(held_tile *) held_tile_list;
+
+static void drop_whole(mirror *view, held_tile_list *tiles) {
+    for (size_t i = 0; i < tiles->count; i++) {
+        empty_cell(view, tiles->items[i]);
+        let_ground_go(tiles->items[i]);
+        tiles->items[i]->drops_ahead = 0;
+        forget_if_empty(view, tiles->items[i]);
+    }
+    array_free(tiles);
+}
+
+/* Slots and ticks are each server's own, so what moved stands still until it is named again. */
+void mirror_keep_as_old(mirror *view) {
+    held_tile_list partial = {0};
+    size_t cursor = 0;
+    for (held_tile *held; (held = id_map_next(&view->tiles, &cursor)) != NULL;) {
+        if (!held->shown || held->ground != held->shown_ground || held->drops_ahead != 0) {
+            array_push(&partial, held);
+        }
+        held->has_old_ground = !view->without_terrain;
+        held->has_old_objects = true;
+        array_free(&held->slots);
+        for (size_t i = 0; i < held->objects.count; i++) {
+            held->objects.items[i]->is_old = true;
+            held->objects.items[i]->shown.moving = false;
+        }
+    }
+    drop_whole(view, &partial);
+    view->has_old_tiles = true;
+}
+
+void mirror_drop_old_tiles(mirror *view, terrane_position viewer, const int32_t radius_m[TERRANE_LEVELS]) {
+    if (!view->has_old_tiles) {
+        return;
+    }
+    view->has_old_tiles = false;
+    held_tile_list unwanted = {0};
+    size_t cursor = 0;
+    for (held_tile *held; (held = id_map_next(&view->tiles, &cursor)) != NULL;) {
+        if (!held->has_old_objects || held->has_old_ground == view->without_terrain) {
+            continue;
+        }
+        if (terrane_tile_wanted(held->tile, viewer, radius_m[held->tile.level], false)) {
+            view->has_old_tiles = true;
+        } else {
+            array_push(&unwanted, held);
+        }
+    }
+    drop_whole(view, &unwanted);
 }
 
 bool mirror_has_tile(const mirror *view, terrane_tile tile) {

@@ -15,10 +15,15 @@ typedef struct {
     bool without_terrain; /* A tile is whole with its objects. */
     uint64_t revision;    /* The latest that any part of a tile was given. */
     uint32_t snapshots;   /* How many have come. It wraps. */
+    bool has_old_tiles;
 } mirror;
 
 void mirror_clear(mirror *view); /* Removes everything, with callbacks. */
 void mirror_show_tiles(mirror *view);
+
+/* After a hand-over, what is whole stays on show until the new server replaces it, or it is out of range. */
+void mirror_keep_as_old(mirror *view);
+void mirror_drop_old_tiles(mirror *view, terrane_position viewer, const int32_t radius_m[TERRANE_LEVELS]);
 
 void mirror_put_ground(mirror *view, terrane_ground *ground); /* Takes it over. */
 void mirror_drop_ground(mirror *view, terrane_tile tile);

@@ -11,9 +11,17 @@ static bool take_welcome(terrane_client *client, wire_welcome *welcome) {
     if (client->login != LOGIN_ASKED) {
         return false;
     }
-    const wire_welcome earlier = client->welcome;
-    client->welcome = *welcome;
-    *welcome = earlier; /* Freed with the message. */
+    if (!client->moving.is_under_way) {
+        const wire_welcome earlier = client->welcome;
+        client->welcome = *welcome;
+        *welcome = earlier; /* Freed with the message. */
+    } else if (welcome->world.content_version == client->welcome.world.content_version &&
+               welcome->player == client->welcome.player) {
+        client->welcome.resumed = welcome->resumed; /* The mirror still points into the first. */
+    } else {
+        client_end_connection(client, TERRANE_REASON_LOST, NULL);
+        return true;
+    }
     client->login = LOGIN_WELCOMED;
     client->tick = 0; /* The server may have started again. */
     return true;
@@ -41,6 +49,11 @@ static bool take_own_state(terrane_client *client, const wire_own_state *state) 
 }
 
 static bool take_self(terrane_client *client, const wire_self *self) {
+    if (client->moving.is_under_way && !client->moving.is_reading_former) {
+        note_tick(client, self->state.tick);
+        handover_finish(client, self);
+        return true;
+    }
     if (client->state == TERRANE_PLAYING) {
         /* The inputs that it confirms are judged by what was predicted under the old move def. */
         if (!take_own_state(client, &self->state)) {
@@ -149,7 +162,8 @@ static bool take_once_welcomed(terrane_client *client, wire_server_message *mess
 
 /* Ground and snapshots have channels of their own, so they can overtake the welcome. */
 static bool take_message(terrane_client *client, wire_server_message *message, slice packet) {
-    if (handshake_is_awaited(client) && message->type != WIRE_CHALLENGE && message->type != WIRE_REFUSE) {
+    if (handshake_is_awaited(client) && message->type != WIRE_CHALLENGE && message->type != WIRE_REFUSE &&
+        message->type != WIRE_REDIRECT) {
         return false;
     }
     switch (message->type) {
@@ -159,6 +173,12 @@ static bool take_message(terrane_client *client, wire_server_message *message, s
         return handshake_answer(client, message->as.challenge);
     case WIRE_TICKET:
         return handshake_take_ticket(client, &message->as.ticket);
+    case WIRE_REDIRECT:
+        handover_follow(client, &message->as.redirect);
+        return true;
+    case WIRE_FALLBACKS:
+        connection_set_fallbacks(&client->line, message->as.fallbacks);
+        return true;
     case WIRE_WELCOME:
         return take_welcome(client, &message->as.welcome);
     case WIRE_REFUSE:
@@ -174,19 +194,23 @@ static bool take_message(terrane_client *client, wire_server_message *message, s
         mirror_drop_ground(&client->view, message->as.drop_ground);
         return true;
     case WIRE_SNAPSHOT:
-        return client->state != TERRANE_PLAYING || take_snapshot(client, &message->as.snapshot);
+        return client->state != TERRANE_PLAYING || (client->moving.is_under_way && !client->moving.is_reading_former) ||
+               take_snapshot(client, &message->as.snapshot);
     default:
         return client->login == LOGIN_WELCOMED && take_once_welcomed(client, message);
     }
 }
 
 static bool is_for_the_mirror(wire_type type) {
-    return type >= WIRE_GROUND && type != WIRE_SNAPSHOT;
+    return type >= WIRE_GROUND && type <= WIRE_OFFER && type != WIRE_SNAPSHOT;
 }
 
 static void take_bytes(terrane_client *client, slice bytes) {
     const wire_type type = wire_peek_type(bytes);
     client->stats.messages_received++;
+    if (type == WIRE_WELCOME || is_for_the_mirror(type)) {
+        handover_leave_former(client);
+    }
     client->stats.ground_bytes += type == WIRE_GROUND || type == WIRE_HEIGHTS ? bytes.size : 0;
     client->stats.far_bytes += type == WIRE_FAR || type == WIRE_FAR_CHANGE ? bytes.size : 0;
     client->stats.cell_bytes += type == WIRE_CELL ? bytes.size : 0;

@@ -53,6 +53,7 @@ static bool take_far(terrane_client *client, const wire_far *far) {
     held->cover = has_cover ? memory_copy(&cover, sizeof cover) : NULL;
     held->cover_revision = has_cover ? held->objects_revision : 0;
     held->cell_state = CELL_COMPLETE;
+    held->has_old_objects = false;
     mirror_announce_tile(&client->view, held);
     return true;
 }
@@ -74,7 +75,7 @@ static bool change_far_objects(terrane_client *client, held_tile *held, slice up
 
 static bool take_far_change(terrane_client *client, const wire_far *change) {
     held_tile *held = mirror_find_tile(&client->view, change->tile);
-    if (held == NULL || held->cell_state != CELL_COMPLETE) {
+    if (held == NULL || held->cell_state != CELL_COMPLETE || held->has_old_objects) {
         return true; /* It was offered and is wanted, and will come with this change in it. */
     }
     if (change->objects.size > 0 && !change_far_objects(client, held, change->objects)) {
@@ -123,7 +124,7 @@ static void take_heights(terrane_client *client, const height_patch *patch) {
 }
 
 void client_send_wants(terrane_client *client) {
-    if (client->wants.count > 0 && client->login != LOGIN_NONE) {
+    if (client->wants.count > 0 && client->login != LOGIN_NONE && !client->moving.hears_former) {
         buffer message = {0};
         wire_encode_want(&message, &client->wants);
         client_send(client, WIRE_CONTROL, buffer_slice(&message));

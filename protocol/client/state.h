@@ -16,6 +16,17 @@ typedef struct {
     int64_t start_us; /* On the inputs' clock. */
 } glide;
 
+typedef enum { LOGIN_NONE, LOGIN_ASKED, LOGIN_WELCOMED } login_stage;
+
+/* The player is moving to another server, and the game plays on. */
+typedef struct {
+    bool is_under_way;      /* From the redirect to the new server's `self`. Nothing is sent but the login. */
+    bool hears_former;      /* The old connection goes on bringing the view, until the new one does. */
+    bool is_reading_former; /* The link, the keys and the login are the old connection's for the moment. */
+    cipher *other_keys;
+    login_stage other_login;
+} handover;
+
 struct terrane_client {
     terrane_client_callbacks callbacks;
     wire_hello hello;
@@ -27,6 +38,7 @@ struct terrane_client {
     buffer sealed, opened;
 
     connection line;
+    handover moving;
     unpacker reader;
     int64_t now_us; /* Of the latest update. */
     terrane_state state;
@@ -34,7 +46,7 @@ struct terrane_client {
     char *reason_text; /* The server's, or NULL. */
 
     /* Of this connection, or of the last one while there is none. */
-    enum { LOGIN_NONE, LOGIN_ASKED, LOGIN_WELCOMED } login;
+    login_stage login;
     wire_welcome welcome;
     wire_clock clock;
     uint64_t tick;
@@ -68,6 +80,14 @@ bool handshake_take_ticket(terrane_client *client, const token *ticket);
 bool handshake_open(terrane_client *client, wire_channel channel, slice *packet); /* Or has dealt with a false one. */
 void handshake_end(terrane_client *client);
 void handshake_free(terrane_client *client);
+
+/* handover.c */
+void handover_follow(terrane_client *client, const wire_address *to);
+void handover_hear_former(terrane_client *client);
+void handover_leave_former(terrane_client *client); /* The new server has begun to send the view. */
+void handover_finish(terrane_client *client, const wire_self *self);
+bool handover_give_up(terrane_client *client); /* A connection has failed. True if that was only the old one. */
+void client_repeat_requests(terrane_client *client, bool resumed); /* Or gives them up. */
 
 /* drawing.c */
 void client_predict(terrane_client *client, int64_t start_us); /* The drawn body sets out for the result then. */

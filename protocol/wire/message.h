@@ -14,19 +14,21 @@ typedef enum {
     WIRE_CHANNELS
 } wire_channel;
 
-#define WIRE_MTU_BYTES 1172                        /* For ENet: 1,200 with the IP and UDP headers. */
-#define WIRE_MAX_CLIENT_BYTES 1100                 /* So that a client's message is never fragmented. */
-#define WIRE_MAX_SNAPSHOT_BYTES 1100               /* Likewise. */
-#define WIRE_MAX_BUNDLE_BYTES 1100                 /* Likewise: control messages that share a packet. */
-#define WIRE_MAX_SERVER_BYTES (1024 * 1024)        /* Only a welcome can come near it. */
-#define WIRE_MAX_CHUNK_BYTES (64 * 1024)           /* A cell message's objects, decompressed. */
-#define WIRE_MAX_OBJECT_BYTES (32 * 1024)          /* One object, encoded. */
-#define WIRE_MAX_TEXT_BYTES 1024                   /* A world's or an object's name, or a refusal's text. */
-#define WIRE_MAX_PROPS 32                          /* Of one kind. */
-#define WIRE_MAX_SLOTS 4096                        /* Movers in one cell. */
-#define WIRE_MAX_NEAR_RADIUS_M 768                 /* Of level 0, so that a snapshot can name each cell in one byte. */
-#define WIRE_MAX_RADIUS_TILES 64                   /* Of any level, in its own tiles. */
-#define WIRE_MAX_WANTS 64                          /* In one message. */
+#define WIRE_MTU_BYTES 1172                 /* For ENet: 1,200 with the IP and UDP headers. */
+#define WIRE_MAX_CLIENT_BYTES 1100          /* So that a client's message is never fragmented. */
+#define WIRE_MAX_SNAPSHOT_BYTES 1100        /* Likewise. */
+#define WIRE_MAX_BUNDLE_BYTES 1100          /* Likewise: control messages that share a packet. */
+#define WIRE_MAX_SERVER_BYTES (1024 * 1024) /* Only a welcome can come near it. */
+#define WIRE_MAX_CHUNK_BYTES (64 * 1024)    /* A cell message's objects, decompressed. */
+#define WIRE_MAX_OBJECT_BYTES (32 * 1024)   /* One object, encoded. */
+#define WIRE_MAX_TEXT_BYTES 1024            /* A world's or an object's name, or a refusal's text. */
+#define WIRE_MAX_PROPS 32                   /* Of one kind. */
+#define WIRE_MAX_SLOTS 4096                 /* Movers in one cell. */
+#define WIRE_MAX_NEAR_RADIUS_M 768          /* Of level 0, so that a snapshot can name each cell in one byte. */
+#define WIRE_MAX_RADIUS_TILES 64            /* Of any level, in its own tiles. */
+#define WIRE_MAX_WANTS 64                   /* In one message. */
+#define WIRE_MAX_ADDRESS_BYTES 127          /* HOST:PORT. */
+#define WIRE_MAX_FALLBACKS 6
 #define WIRE_NONCE_BYTES 16                        /* Of each side, at a login by token. */
 #define WIRE_VIEW_TIME_ONE 256                     /* One tick of a view time. */
 #define WIRE_LAST_REFUSAL 127                      /* Higher reasons are a client's own. */
@@ -60,6 +62,8 @@ typedef enum {
     WIRE_DROP_FAR = 47,
     WIRE_HEIGHTS = 48,
     WIRE_OFFER = 49,
+    WIRE_REDIRECT = 50,
+    WIRE_FALLBACKS = 51,
     WIRE_TYPES_END
 } wire_type;
 
@@ -141,6 +145,17 @@ typedef struct {
     const char *text;
 } wire_refuse;
 
+typedef struct {
+    char text[WIRE_MAX_ADDRESS_BYTES + 1];
+} wire_address;
+
+/* Other servers of a cluster, to try in this order once this one is lost. */
+typedef struct {
+    uint32_t silence_ms; /* After which it should count as lost. */
+    uint32_t count;
+    wire_address addresses[WIRE_MAX_FALLBACKS];
+} wire_fallbacks;
+
 /* Sent at the join, and whenever world time is not what the last one foretold. */
 typedef struct {
     uint64_t tick;
@@ -205,6 +220,8 @@ void wire_encode_challenge(buffer *out, const uint8_t nonce[WIRE_NONCE_BYTES]);
 void wire_encode_ticket(buffer *out, const token *ticket);
 void wire_encode_welcome(buffer *out, const wire_welcome *welcome);
 void wire_encode_refuse(buffer *out, const wire_refuse *refuse);
+void wire_encode_redirect(buffer *out, const char *address);
+void wire_encode_fallbacks(buffer *out, const wire_fallbacks *fallbacks);
 void wire_encode_clock(buffer *out, const wire_clock *clock);
 void wire_encode_self(buffer *out, const wire_self *self);
 void wire_encode_reply(buffer *out, const wire_reply *reply);
@@ -259,6 +276,8 @@ typedef struct {
         token ticket;
         wire_welcome welcome;
         wire_refuse refuse;
+        wire_address redirect;
+        wire_fallbacks *fallbacks;
         wire_clock clock;
         wire_self self;
         wire_reply reply;

@@ -30,6 +30,8 @@ const char *terrane_reason_text(terrane_reason reason) {
         return "the client sent too much";
     case TERRANE_REASON_TAMPERED:
         return "a message was changed on its way";
+    case TERRANE_REASON_UNAVAILABLE:
+        return "no server can take the player just now";
     case TERRANE_REASON_UNREACHABLE:
         return "no server answered at that address";
     case TERRANE_REASON_LOST:

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "support/memory.h"
 #include "wire/ground_codec.h"
 #include "wire/message_parts.h"
 #include "wire/snapshot.h"
@@ -31,6 +32,35 @@ void wire_encode_refuse(buffer *out, const wire_refuse *refuse) {
 static void decode_refuse(field_reader *in, wire_refuse *refuse) {
     refuse->reason = (terrane_reason)fields_integer(in, 1, WIRE_LAST_REFUSAL);
     refuse->text = fields_text(in, WIRE_MAX_TEXT_BYTES);
+}
+
+void wire_encode_redirect(buffer *out, const char *address) {
+    pack_message(out, WIRE_REDIRECT, 1);
+    pack_text(out, address);
+}
+
+void wire_encode_fallbacks(buffer *out, const wire_fallbacks *fallbacks) {
+    pack_message(out, WIRE_FALLBACKS, 2);
+    pack_integer(out, fallbacks->silence_ms);
+    pack_array(out, fallbacks->count);
+    for (uint32_t i = 0; i < fallbacks->count; i++) {
+        pack_text(out, fallbacks->addresses[i].text);
+    }
+}
+
+static void decode_address(field_reader *in, wire_address *address) {
+    fields_check(in, unpack_text(fields_next(in), address->text, sizeof address->text));
+}
+
+static wire_fallbacks *decode_fallbacks(field_reader *in) {
+    wire_fallbacks *fallbacks = memory_zeroed(1, sizeof *fallbacks);
+    fallbacks->silence_ms = (uint32_t)fields_integer(in, 1, UINT32_MAX);
+    field_reader list = fields_of(fields_next(in));
+    while (list.ok && fields_left(&list) > 0 && fallbacks->count < WIRE_MAX_FALLBACKS) {
+        decode_address(&list, &fallbacks->addresses[fallbacks->count++]);
+    }
+    fields_check(in, list.ok);
+    return fallbacks;
 }
 
 void wire_encode_clock(buffer *out, const wire_clock *clock) {
@@ -126,6 +156,12 @@ static void decode_by_type(field_reader *in, wire_server_message *message) {
     case WIRE_REFUSE:
         decode_refuse(in, &message->as.refuse);
         break;
+    case WIRE_REDIRECT:
+        decode_address(in, &message->as.redirect);
+        break;
+    case WIRE_FALLBACKS:
+        message->as.fallbacks = decode_fallbacks(in);
+        break;
     case WIRE_CLOCK:
         decode_clock(in, &message->as.clock);
         break;
@@ -206,6 +242,9 @@ void wire_server_message_free(wire_server_message *message) {
         break;
     case WIRE_REFUSE:
         free((void *)message->as.refuse.text);
+        break;
+    case WIRE_FALLBACKS:
+        free(message->as.fallbacks);
         break;
     case WIRE_REPLY:
         terrane_value_free(&message->as.reply.result);

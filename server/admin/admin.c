@@ -104,22 +104,29 @@ static void on_durable(void *context, const char *refusal) {
     admin_finish(context, refusal);
 }
 
+void admin_dispatch(admin_request *request) {
+    if (request->line.command->transact) {
+        world_submit(request->w, (world_job){.context = request, .run = attempt, .done = on_durable});
+    } else {
+        start_reply(request);
+        request->line.command->run(request);
+    }
+}
+
 void admin_start(admin *desk, slice line, admin_listener listener) {
     admin_request *request = memory_zeroed(1, sizeof *request);
     *request =
         (admin_request){.desk = desk, .w = desk->w, .storage = desk->storage, .host = desk->host, .listener = listener};
     array_push(&desk->under_way, request);
     problem why;
-    if (!command_line_parse(line, &request->line, &why) || !check_coordinates(request, &why)) {
+    if (!command_line_parse(line, &request->line, &why) || (desk->w && !check_coordinates(request, &why))) {
         admin_finish(request, why.text);
         return;
     }
     request->arguments = request->line.arguments.items;
-    if (request->line.command->transact) {
-        world_submit(desk->w, (world_job){.context = request, .run = attempt, .done = on_durable});
-    } else {
-        start_reply(request);
-        request->line.command->run(request);
+    const admin_relay relay = desk->host.relay;
+    if (!relay.take || listener.is_relayed || !relay.take(relay.context, request, line)) {
+        admin_dispatch(request);
     }
 }
 

@@ -18,6 +18,14 @@ typedef struct {
     void (*done)(void *context, json_t *reply); /* Once, now or later. Takes the reference. */
 } admin_errand;
 
+struct admin_request;
+
+/* In a cluster: sees each sound command first. If it returns true it has taken the request, and answers or runs it. */
+typedef struct {
+    void *context;
+    bool (*take)(void *context, struct admin_request *request, slice line);
+} admin_relay;
+
 /* What only the program around the world knows. */
 typedef struct {
     void *context;
@@ -28,8 +36,10 @@ typedef struct {
     /* Reads the token keys again, or keeps the old ones and says why. May be NULL. */
     bool (*reload_keys)(void *context, problem *why);
     void (*run_errand)(void *context, admin_errand errand); /* NULL if the data is in no folder. */
+    admin_relay relay;                                      /* May be all zero. */
 } admin_host;
 
+/* `w` may be NULL if the relay takes every command. */
 admin *admin_create(world *w, disk storage, admin_host host);
 void admin_destroy(admin *desk); /* Accepts NULL. After world_destroy, which answers what is still under way. */
 
@@ -43,6 +53,7 @@ typedef struct {
     admin_answer *answer;
     void (*applied)(
         void *context); /* May be NULL. Only for a change that was not refused. It runs no command itself. */
+    bool is_relayed;    /* It came from another zone, and runs here. */
 } admin_listener;
 
 void admin_start(admin *desk, slice line, admin_listener listener); /* As admin_run. */

@@ -22,6 +22,8 @@ static const admin_command commands[] = {
     {.name = "health", .run = HANDLER(admin_health),
      .summary = "Fail if changes cannot be saved; list fenced cells.", .example = "health"},
 
+    {.name = "zones", .run = HANDLER(admin_zones),
+     .summary = "List a cluster's zones, their servers and their lag.", .example = "zones"},
     {.name = "regions largest", .run = HANDLER(admin_regions_largest),
      .parameters = {{"COUNT", .type = ADMIN_ROWS, .optional = true}},
      .summary = "List the regions with the most stored, 10 by default.", .example = "regions largest 20"},

@@ -19,6 +19,8 @@ typedef struct admin_request {
 
 void admin_reply(admin_request *request, const char *key, json_t *value); /* Takes the reference. */
 
+void admin_dispatch(admin_request *request); /* Hands it to its handler. */
+
 /* Both answer, and free the request. `refusal` is NULL on success. */
 void admin_finish(admin_request *request, const char *refusal);
 void admin_finish_with(admin_request *request, json_t *reply); /* Takes the reference. */
@@ -57,6 +59,7 @@ void admin_timers_parked(admin_request *request, txn *tx);
 void admin_players(admin_request *request);
 void admin_speed(admin_request *request);
 void admin_reload(admin_request *request);
+void admin_zones(admin_request *request);
 void admin_help(admin_request *request);
 
 /* access_commands.c */

@@ -194,3 +194,8 @@ void admin_help(admin_request *request) {
     }
     admin_finish(request, rows ? NULL : why.text);
 }
+
+/* In a cluster the relay answers it. */
+void admin_zones(admin_request *request) {
+    admin_finish(request, "this server is not in a cluster");
+}

@@ -30,6 +30,7 @@ line_type line_type_of(disk_table table) {
     case DISK_INDEX:
     case DISK_REGIONS:
     case DISK_CALL_ORDER:
+    case DISK_ZONE:
     case DISK_TABLE_COUNT:
         break;
     }

@@ -28,6 +28,8 @@ typedef struct {
     /* Counts are compared only where no record that they count is unreadable. */
     diff_counts total, in_region;
     bool total_unknown, region_unknown;
+
+    bool is_zone; /* One of a cluster, so an object and its marker may be in different folders. */
 } verifier;
 
 /* Timer entries. A reset can make one earlier than its record tells, and then only a search finds it. */
@@ -143,12 +145,12 @@ static void check_whereabouts(verifier *check, const stored_object *found) {
         note_elsewhere(walk, found, location, "its location is");
     } else if (is_away && !survey_find(walk, DISK_LOCATIONS, record_key_of_number(found->id), &entry)) {
         survey_note(walk, DISK_LOCATIONS, found->owner, found->id, "its location is missing");
-    } else if (location == found->owner && source != ID_BUILT && !has_marker) {
+    } else if (location == found->owner && source != ID_BUILT && !has_marker && !check->is_zone) {
         survey_note(walk, found->table, found->owner, found->id, "it left no marker at home, so it shows twice");
     } else if (source == ID_PLACED && found->has_position) {
         check_placed_once(check, found);
     }
-    if (source == ID_BUILT && found->id >= id_built(0, 0) + (uint64_t)walk->header.reserved_ids) {
+    if (source == ID_BUILT && !check->is_zone && id_counter(found->id) >= (uint64_t)walk->header.reserved_ids) {
         survey_note(walk, found->table, found->owner, found->id, "its id was never reserved, and may be given again");
     }
     if (source == ID_PLAYER && id_player(found->thing->account->name) != found->id) {
@@ -184,9 +186,9 @@ static void check_object(verifier *check, const disk_record *record) {
     if (!survey_read_object(&check->walk, check->table, record, &found)) {
         return;
     }
-    if (!found.is_orphan && found.is_marker) {
+    if (!found.is_orphan && found.is_marker && !check->is_zone) {
         check_marker(&check->walk, &found);
-    } else if (!found.is_orphan) {
+    } else if (!found.is_orphan && !found.is_marker) {
         check_whereabouts(check, &found);
         check_timer_entry(check, &found);
         check_index_entries(check, &found);
@@ -393,6 +395,11 @@ static bool visit(void *context, const disk_record *record) {
     case DISK_CALL_ORDER:
         check_sizes(check, record, ANNAL_KEY_BYTES, record->value.size);
         break;
+    case DISK_ZONE:
+        if (record->damaged) {
+            survey_note(&check->walk, DISK_ZONE, CELL_NONE, 0, "the checksum is wrong");
+        }
+        break;
     case DISK_TABLE_COUNT:
         break;
     }
@@ -400,6 +407,7 @@ static bool visit(void *context, const disk_record *record) {
 }
 
 static bool check_tables(verifier *check, problem *why) {
+    check->is_zone = disk_has_records(check->walk.view, DISK_ZONE);
     for (check->table = 0; check->table < DISK_TABLE_COUNT; check->table++) {
         survey_scan(&check->walk, check->table, visit, check);
     }

@@ -9,7 +9,7 @@ const char *disk_table_name(disk_table table) {
         [DISK_INDEX] = "index",     [DISK_REGIONS] = "regions",       [DISK_ORPHANS] = "orphans",
         [DISK_VALUES] = "values",   [DISK_GROUND] = "ground",         [DISK_LOGINS] = "logins",
         [DISK_BANS] = "bans",       [DISK_JOURNAL] = "journal",       [DISK_EVENTS] = "events",
-        [DISK_CALLS] = "calls",     [DISK_CALL_ORDER] = "call_order",
+        [DISK_CALLS] = "calls",     [DISK_CALL_ORDER] = "call_order", [DISK_ZONE] = "zone",
     };
     assert(table < DISK_TABLE_COUNT && names[table] != NULL);
     return names[table];
@@ -49,4 +49,16 @@ static bool take_if_equal(void *context, const disk_record *record) {
 bool disk_find(const disk_view *view, disk_table table, slice key, disk_record *record_out) {
     key_search search = {.key = key, .found = record_out};
     return view->scan(view->context, table, key, take_if_equal, &search) && search.exists;
+}
+
+static bool note_record(void *context, const disk_record *record) {
+    (void)record;
+    *(bool *)context = true;
+    return false;
+}
+
+bool disk_has_records(const disk_view *view, disk_table table) {
+    bool found = false;
+    view->scan(view->context, table, (slice){0}, note_record, &found);
+    return found;
 }

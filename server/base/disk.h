@@ -5,6 +5,7 @@
 
 #include "problem.h"
 #include "support/bytes.h"
+#include "terrane/tile.h"
 
 #define DISK_CHECKSUM_BYTES 4  /* What the store adds to each value. */
 #define DISK_MAX_KEY_BYTES 511 /* A key has at least one byte. */
@@ -28,6 +29,7 @@ typedef enum {
     DISK_EVENTS,
     DISK_CALLS,
     DISK_CALL_ORDER,
+    DISK_ZONE,
     DISK_TABLE_COUNT,
 } disk_table;
 
@@ -50,6 +52,7 @@ typedef struct {
 
 /* Visits only the keys that start with `prefix`. A whole key finds one record. */
 bool disk_scan_prefix(const disk_view *view, disk_table table, slice prefix, disk_visitor *visit, void *context);
+bool disk_has_records(const disk_view *view, disk_table table);
 
 /* The record with that very key. The result has no key. False if there is none, or it cannot be read. */
 bool disk_find(const disk_view *view, disk_table table, slice key, disk_record *record_out);
@@ -58,6 +61,7 @@ bool disk_find(const disk_view *view, disk_table table, slice key, disk_record *
 typedef struct disk_read {
     void (*run)(struct disk_read *read, const disk_view *view); /* On a worker. */
     void (*done)(struct disk_read *read); /* Then on the loop thread, never from inside a call to the disk. */
+    const terrane_tile *far_tile; /* Set if it reads the diffs and the ground in a far tile and one column around. */
 } disk_read;
 
 typedef struct {

@@ -9,6 +9,7 @@
 #include "support/id_map.h"
 #include "support/memory.h"
 #include "terrane/move.h"
+#include "zones.h"
 
 #define SCALE_ONE 256 /* An object's scale is in 256ths. */
 
@@ -27,6 +28,7 @@ typedef struct {
     int64_t collider_reach_units; /* The furthest that any collider reaches from its object, at the largest scale. */
     uint32_t objects_per_account;
     bool time_runs_while_down;
+    zone_map zones;
 } content_settings;
 
 /* Each mistake is one line, "FILE:LINE: what is wrong; a suggestion". Free it with array_free. */

@@ -8,6 +8,7 @@
 #define PLAYER_KIND "player"
 
 void declare_world(content *base, field table);
+zone_map declare_zones(content *base, field table);
 void declare_terrain(content *base, field table);
 kind declare_kind(content *base, field table);
 void declare_scatter(content *base, field table);

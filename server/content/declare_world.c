@@ -54,7 +54,7 @@ static void declare_spawn(field spawn, content_settings *settings) {
 void declare_world(content *base, field table) {
     content_settings *settings = &base->settings;
     field_record(table, FIELD_NAMES("name", "seed", "spawn", "radii", "far_budget", "bounds", "sea_level",
-                                    "time_runs_while_down", "objects_per_account"));
+                                    "time_runs_while_down", "objects_per_account", "zones"));
     settings->name = pool_text(&base->memory, field_text(field_get(&table, "name"), "world"));
     if (settings->name[0] == '\0' || strlen(settings->name) > WORLD_NAME_MAX_BYTES) {
         field_blame(field_get(&table, "name"), "must have 1 to %d bytes", WORLD_NAME_MAX_BYTES);
@@ -70,6 +70,7 @@ void declare_world(content *base, field table) {
     settings->objects_per_account =
         (uint32_t)field_integer(field_get(&table, "objects_per_account"), 1, INT32_MAX, DEFAULT_OBJECTS_PER_ACCOUNT);
     settings->time_runs_while_down = field_flag(field_get(&table, "time_runs_while_down"), false);
+    settings->zones = declare_zones(base, field_get(&table, "zones"));
 }
 
 /* Noises of one name are the same noise. Without a name, its size stands in, so that order never matters. */

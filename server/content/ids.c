@@ -72,3 +72,7 @@ terrane_id id_built(uint32_t allocator, uint64_t counter) {
     assert(allocator >> ALLOCATOR_BITS == 0 && counter >> COUNTER_BITS == 0);
     return TAG_BUILT << HASH_BITS | (uint64_t)allocator << COUNTER_BITS | counter;
 }
+
+uint64_t id_counter(terrane_id built) {
+    return low_bits(built, COUNTER_BITS);
+}

@@ -25,5 +25,6 @@ uint32_t id_slot(terrane_id generated);
 terrane_id id_placed(const char *name);
 terrane_id id_player(const char *account);
 terrane_id id_built(uint32_t allocator, uint64_t counter);
+uint64_t id_counter(terrane_id built);
 
 #endif

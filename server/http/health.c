@@ -7,8 +7,8 @@
 
 static void on_pulse(uv_timer_t *pulse) {
     health *watch = pulse->data;
-    const uint64_t tick = world_get_clock(watch->w).tick;
-    const char *failure = world_disk_failure(watch->w);
+    const uint64_t tick = watch->w != NULL ? world_get_clock(watch->w).tick : watch->tick + 1;
+    const char *failure = watch->w != NULL ? world_disk_failure(watch->w) : NULL;
     uv_mutex_lock(&watch->lock);
     watch->ticked_ns = tick != watch->tick ? uv_hrtime() : watch->ticked_ns;
     problem_set(&watch->disk_failure, "%s", failure != NULL ? failure : "");

@@ -101,7 +101,10 @@ static void serve(http *web, http_request *request) {
     if (found->audience == FOR_MAP_USERS && !guard_admits(&web->door, request)) {
         return;
     }
-    if (found->is_slow) {
+    if (found->audience == FOR_MAP_USERS && web->def.w == NULL) {
+        http_refuse(request, MHD_HTTP_SERVICE_UNAVAILABLE,
+                    "this server is a standby: the owner of its zone has the map");
+    } else if (found->is_slow) {
         serve_slowly(web, found, request);
     } else {
         found->serve(request);

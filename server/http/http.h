@@ -25,8 +25,8 @@ typedef struct {
     uv_loop_t *loop;
     listen_address address;
     const char *password_file, *backend_key_file; /* Each may be NULL. */
-    world *w;
-    disk storage; /* Its read_now must work on any thread. */
+    world *w;                                     /* NULL for a standby, which has only probes and metrics. */
+    disk storage;                                 /* Its read_now must work on any thread. */
     admin *desk;
     const stream *sights;
     http_host host;

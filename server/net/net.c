@@ -36,6 +36,16 @@ void net_set_keys(net *sessions, const key_ring *keys) {
     }
 }
 
+void net_set_fallbacks(net *sessions, const wire_fallbacks *fallbacks) {
+    sessions->host.fallbacks.size = 0;
+    wire_encode_fallbacks(&sessions->host.fallbacks, fallbacks);
+    for (size_t peer = 0; peer < sessions->by_peer.count; peer++) {
+        if (sessions->by_peer.items[peer]) {
+            session_send_fallbacks(sessions->by_peer.items[peer]);
+        }
+    }
+}
+
 static void close_peer(net *sessions, size_t peer, bool connected) {
     session_close(sessions->by_peer.items[peer], connected);
     sessions->by_peer.items[peer] = NULL;
@@ -71,7 +81,7 @@ net_stats net_get_stats(const net *sessions) {
     return sessions->host.counted;
 }
 
-const stream *net_stream(const net *sessions) {
+stream *net_stream(const net *sessions) {
     return sessions->host.sights;
 }
 
@@ -83,6 +93,7 @@ void net_destroy(net *sessions) {
     stream_destroy(sessions->host.sights);
     id_map_free(&sessions->host.by_account);
     unpacker_free(&sessions->host.reader);
+    buffer_free(&sessions->host.fallbacks);
     buffer_free(&sessions->host.packet);
     buffer_free(&sessions->host.sealed);
     buffer_free(&sessions->host.opened);

@@ -16,6 +16,14 @@
 
 typedef struct net net;
 
+typedef enum { ROUTE_HERE, ROUTE_ELSEWHERE, ROUTE_UNKNOWN } route_verdict;
+
+/* In a cluster: which server an account should play on now, given the zone in its access record. */
+typedef struct {
+    void *context;
+    route_verdict (*find)(void *context, const char *account, zone_number last_zone, const char **address_out);
+} router;
+
 typedef struct {
     world *w;
     disk storage; /* Its workers make the far tiles. */
@@ -24,6 +32,7 @@ typedef struct {
     bool all_movers;
     const key_ring *keys; /* Copied. NULL lets guests in. */
     gate_host system;
+    router routes; /* All zero for a single server. */
 } net_def;
 
 net *net_create(const net_def *def);
@@ -32,12 +41,14 @@ void net_destroy(net *sessions); /* Accepts NULL. Ends every session. Every disk
 /* For a server that has keys. Nobody is disconnected, and all get tickets under the new first key. */
 void net_set_keys(net *sessions, const key_ring *keys);
 
+void net_set_fallbacks(net *sessions, const wire_fallbacks *fallbacks); /* Every client is told, now and later. */
+
 void net_receive(net *sessions);          /* Takes all that the transport has. Call it every few milliseconds. */
 void net_send_tick(net *sessions);        /* Between world_begin_tick and world_end_tick. */
 void net_stop(net *sessions);             /* Tells every client that the server is stopping, and refuses new ones. */
 bool net_is_stopped(const net *sessions); /* After net_stop: no far tile is being made any more. */
 
-#define NET_REASONS (TERRANE_REASON_TAMPERED + 1)
+#define NET_REASONS (TERRANE_REASON_UNAVAILABLE + 1)
 
 /* Since the start. */
 typedef struct {
@@ -47,6 +58,6 @@ typedef struct {
 } net_stats;
 
 net_stats net_get_stats(const net *sessions);
-const stream *net_stream(const net *sessions);
+stream *net_stream(const net *sessions);
 
 #endif

@@ -10,6 +10,11 @@ static_assert(WIRE_VIEW_TIME_ONE == TICK_TIME_ONE, "view times are passed on as 
 
 #define TICKET_SPREAD_TICKS TERRANE_TICK_HZ /* So that a change of keys does not cost one tick all the new tickets. */
 
+/* How long a session waits to learn where its player should be, and then for its client to go there. */
+#define LOGIN_ROUTING_TICKS (3 * TERRANE_TICK_HZ / 2)
+#define MOVED_ROUTING_TICKS (10 * TERRANE_TICK_HZ)
+#define REDIRECTED_TICKS (5 * TERRANE_TICK_HZ)
+
 typedef enum {
     STAGE_HELLO,   /* Awaited, as is the next. */
     STAGE_PROOF,   /* Guests skip it. */
@@ -32,6 +37,9 @@ struct session {
     buffer bundle;           /* Control messages that wait to share one packet. */
     terrane_reason ending;
     char *ending_text;
+    uint32_t routing_ticks; /* Left of that wait, or 0. */
+    bool reads_record, is_redirected;
+
     wire_hello hello; /* From here on it is seldom read. */
     token_claim claim;
 };
@@ -157,6 +165,12 @@ void session_renew_ticket(session *client) {
     }
 }
 
+void session_send_fallbacks(session *client) {
+    if (client->stage >= STAGE_JOINED && client->host->fallbacks.size > 0) {
+        send_message(client, WIRE_CONTROL, buffer_slice(&client->host->fallbacks));
+    }
+}
+
 /* What the world says */
 
 /* The join is durable, and so is the use of the token. The ticket goes first, so that whoever plays has one. */
@@ -167,6 +181,7 @@ static void joined(void *context, bool resumed) {
     if (client->keys) {
         send_ticket(client);
     }
+    session_send_fallbacks(client);
     stream_start_viewer(client->sight, client->who, resumed);
     log_info("%s joined", client->claim.account);
 }
@@ -192,7 +207,14 @@ static void ended(void *context, player_ending ending, const char *reason) {
     };
     session *client = context;
     client->who = NULL;
-    session_end(client, reasons[ending], reason);
+    if (ending == PLAYER_MOVED) {
+        stream_detach_viewer(client->host->sights, client->sight);
+        client->routing_ticks = MOVED_ROUTING_TICKS;
+        return;
+    }
+    const bool may_pass =
+        ending == PLAYER_REFUSED && client->host->def.routes.find && world_disk_failure(client->host->def.w);
+    session_end(client, may_pass ? TERRANE_REASON_UNAVAILABLE : reasons[ending], reason);
 }
 
 /* Logging in */
@@ -214,13 +236,51 @@ static void let_in(session *client) {
     client->sight = stream_add_viewer(host->sights, &def);
     id_map_put(&host->by_account, def.player_id, client);
     const player_listener listener = {.context = client, .joined = joined, .replied = replied, .ended = ended};
-    client->who = player_join(host->def.w, client->claim.account, client->hello.instance, listener);
+    if (client->claim.type != TOKEN_LOGIN) {
+        client->who = player_resume(host->def.w, client->claim.account, client->hello.instance, listener);
+    }
+    if (client->who) {
+        joined(client, true);
+    } else {
+        client->who = player_join(host->def.w, client->claim.account, client->hello.instance, listener);
+    }
+}
+
+/* Whether the account is to play here. If that is not known yet, the next tick asks again. */
+static bool route(session *client, const access_record *record) {
+    session_host *host = client->host;
+    const char *address = NULL;
+    const route_verdict verdict =
+        host->def.routes.find(host->def.routes.context, client->claim.account, record->zone, &address);
+    if (verdict == ROUTE_HERE && client->stage == STAGE_RECORD) {
+        client->routing_ticks = 0;
+        return true;
+    }
+    if (verdict == ROUTE_ELSEWHERE) {
+        host->packet.size = 0;
+        wire_encode_redirect(&host->packet, address);
+        send_message(client, WIRE_CONTROL, buffer_slice(&host->packet));
+        flush(client);
+        client->is_redirected = true;
+        client->routing_ticks = REDIRECTED_TICKS;
+    } else if (client->routing_ticks == 0) {
+        client->routing_ticks = LOGIN_ROUTING_TICKS;
+    }
+    return false;
 }
 
 /* A token is used up, and an earlier login replaced, only when nothing here stands in the way. */
 static void take_record(void *context, access_entry *entry) {
     session *client = context;
     session_host *host = client->host;
+    client->reads_record = false;
+    if (host->def.routes.find && (!entry || access_get(entry)->damaged)) {
+        session_end(client, TERRANE_REASON_ERROR, "the record of this account's logins cannot be read");
+        return;
+    }
+    if (host->def.routes.find && (session_is_over(client) || !route(client, access_get(entry)))) {
+        return;
+    }
     problem why;
     const terrane_reason refusal = gate_judge(host->def.w, entry, &client->claim, &why);
     if (refusal != TERRANE_REASON_NONE) {
@@ -236,7 +296,8 @@ static void take_record(void *context, access_entry *entry) {
 }
 
 static void read_record(session *client) {
-    client->stage = STAGE_RECORD;
+    client->stage = client->stage < STAGE_RECORD ? STAGE_RECORD : client->stage;
+    client->reads_record = true;
     access_visit(client->host->def.w, client->claim.account, take_record, client);
 }
 
@@ -350,11 +411,11 @@ void session_receive(session *client, uint8_t channel, slice packet) {
         take_hello(client, &message.as.hello, packet);
     } else if (message.type == WIRE_PROOF) {
         read_record(client);
-    } else if (message.type == WIRE_MOVE) {
-        take_move(client, &message.as.move);
     } else if (message.type == WIRE_WANT) {
         take_want(client, &message.as.want);
-    } else {
+    } else if (client->who && message.type == WIRE_MOVE) {
+        take_move(client, &message.as.move);
+    } else if (client->who) {
         take_act(client, &message.as.act);
     }
     wire_client_message_free(&message);
@@ -371,6 +432,11 @@ void session_finish_tick(session *client) {
     client->packet_allowance += NET_PACKETS_PER_TICK;
     if (client->packet_allowance > NET_PACKET_BURST) {
         client->packet_allowance = NET_PACKET_BURST;
+    }
+    if (client->routing_ticks > 0 && --client->routing_ticks == 0) {
+        session_end(client, TERRANE_REASON_UNAVAILABLE, "the server of this player's zone cannot take it just now");
+    } else if (client->routing_ticks > 0 && !client->is_redirected && !client->reads_record) {
+        read_record(client);
     }
     if (client->stage < STAGE_RECORD && ++client->silent_ticks >= NET_HELLO_TICKS) {
         session_end(client, TERRANE_REASON_SLOW, client->keys ? "no proof came in time" : "no hello came in time");
@@ -394,9 +460,9 @@ void session_close(session *client, bool connected) {
     if (session_is_over(client)) {
         log_info("%s was disconnected: %s", client->stage >= STAGE_RECORD ? account : "a client", client->ending_text);
     } else if (client->stage >= STAGE_JOINED) {
-        log_info("%s left", account);
+        log_info("%s %s", account, client->is_redirected ? "moved to another zone" : "left");
     }
-    if (client->stage == STAGE_RECORD) {
+    if (client->reads_record) {
         access_cancel(host->def.w, account, client);
     }
     if (client->sight) {

@@ -73,6 +73,14 @@ disk store_interface(store *storage) {
     };
 }
 
+database *store_database(store *storage) {
+    return storage->tables;
+}
+
+void store_set_route(store *storage, commit_route route) {
+    writer_set_route(storage->scribe, route);
+}
+
 size_t store_reads_under_way(const store *storage) {
     return storage->reads_under_way;
 }

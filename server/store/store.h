@@ -20,6 +20,16 @@ void store_close(store *storage);
 /* Durably, on this thread, and only before any other commit. It does not count among the batches. */
 bool store_commit_now(store *storage, const buffer *batch, problem *why);
 
+/* A way for commits to take in place of database_commit, with the same contract. It runs on the writer's thread. */
+typedef struct {
+    void *context;
+    bool (*commit)(void *context, const buffer *batches, size_t count, problem *why);
+} commit_route;
+
+/* Both before the first commit, until which any one thread may write to the database. */
+struct database *store_database(store *storage);
+void store_set_route(store *storage, commit_route route);
+
 disk store_interface(store *storage);
 size_t store_reads_under_way(const store *storage);
 

@@ -21,6 +21,7 @@ struct writer {
     uv_mutex_t lock; /* Guards the rest, and is never held while writing. */
     uv_cond_t changed;
     ARRAY(buffer) queue;
+    commit_route route;
     disk_progress progress;
     uint64_t queued_ns, taken_ns; /* When the first batch of the queue, and of the group under way, came. Or 0. */
     histogram delays;
@@ -51,13 +52,16 @@ static void free_batches(buffer *batches, size_t count) {
 /* Called with the lock held, which it lets go of meanwhile. */
 static bool try_group(writer *scribe, const batch_group *group) {
     const bool was_failing = scribe->progress.failing;
+    const commit_route route = scribe->route;
     uv_mutex_unlock(&scribe->lock);
     problem why = {0};
-    const bool landed = database_commit(scribe->db, group->batches.items, group->batches.count, &why);
+    const bool landed = route.commit != NULL
+                            ? route.commit(route.context, group->batches.items, group->batches.count, &why)
+                            : database_commit(scribe->db, group->batches.items, group->batches.count, &why);
     if (!landed && !was_failing) {
         log_error("%s; trying again until it works", why.text);
     } else if (landed && was_failing) {
-        log_info("the data file can be written again, and nothing was lost");
+        log_info("%s can be written again, and nothing was lost", route.commit != NULL ? "the zone" : "the data file");
     }
     uv_mutex_lock(&scribe->lock);
     scribe->progress.failing = !landed;
@@ -146,6 +150,12 @@ void writer_submit(writer *scribe, buffer *batch) {
     uv_cond_signal(&scribe->changed);
     uv_mutex_unlock(&scribe->lock);
     *batch = (buffer){0};
+}
+
+void writer_set_route(writer *scribe, commit_route route) {
+    uv_mutex_lock(&scribe->lock);
+    scribe->route = route;
+    uv_mutex_unlock(&scribe->lock);
 }
 
 void writer_get_progress(writer *scribe, disk_progress *progress_out) {

@@ -14,6 +14,7 @@ void writer_stop(writer *scribe); /* Accepts NULL. Commits what is queued, up to
 
 /* Takes the bytes. The caller bounds the queue, by refusing changes while `pending_bytes` is high. */
 void writer_submit(writer *scribe, buffer *batch);
+void writer_set_route(writer *scribe, commit_route route);
 void writer_get_progress(writer *scribe, disk_progress *progress_out);
 commit_stats writer_get_stats(writer *scribe);
 

@@ -139,6 +139,16 @@ void far_feed_follow_changes(feed_set *feeds) {
     far_feed_forget_stored(feeds, horizon_durable_batch(feeds->w));
 }
 
+void far_feed_remake(feed_set *feeds, column_range area, uint64_t batch) {
+    size_t cursor = 0;
+    for (feed *shared; (shared = id_map_next(&feeds->by_key, &cursor)) != NULL;) {
+        const int32_t side = terrane_tile_size_m(shared->tile.level) / TERRANE_CELL_M;
+        if (shared->far && column_range_holds(area, (terrane_column){shared->tile.x * side, shared->tile.z * side})) {
+            note_stale(feeds, shared, batch);
+        }
+    }
+}
+
 /* Making */
 
 static void take_version(void *context, terrane_tile tile, far_version *made) {

@@ -82,6 +82,7 @@ static void finish(disk_read *read) {
 void far_job_start(const far_job_def *def) {
     far_job *job = memory_zeroed(1, sizeof(*job));
     *job = (far_job){.read = {.run = run, .done = finish}, .def = *def, .made = memory_zeroed(1, sizeof(far_version))};
+    job->read.far_tile = &job->def.tile;
     job->made->batch = horizon_durable_batch(def->w);
     def->storage.read(def->storage.context, &job->read);
 }

@@ -178,6 +178,22 @@ static void follow_player(stream *s, viewer *v) {
     }
 }
 
+void stream_detach_viewer(stream *s, viewer *v) {
+    if (v->welcomed) {
+        const uint8_t teleports = v->own.teleports;
+        const player_view view = player_get_view(v->who);
+        v->own = own_state_of(s, &view);
+        v->own.teleports = teleports;
+        v->move = view.move;
+        send_self(s, v);
+    }
+    v->who = NULL;
+}
+
+void stream_remake_far(stream *s, column_range area, uint64_t batch) {
+    far_feed_remake(&s->feeds, area, batch);
+}
+
 static bool is_in_area(const viewer *v, const world_event *event) {
     terrane_vector apart = terrane_position_subtract(v->own.body.position, event->centre);
     apart.y = 0;
@@ -257,13 +273,12 @@ void stream_send_tick(stream *s) {
             prefetch_viewer(s, s->viewers.items[i + VIEWER_DEPTHS - (size_t)depth], depth);
         }
         viewer *v = s->viewers.items[i];
-        if (!v->who) {
-            continue;
-        }
-        if (v->welcomed) {
+        if (v->who && v->welcomed) {
             follow_player(s, v);
-        } else {
+        } else if (v->who) {
             welcome(s, v);
+        } else if (!v->welcomed) {
+            continue;
         }
         subscriptions_update(s, v);
         snapshots_send(s, v);

@@ -53,10 +53,14 @@ viewer *stream_add_viewer(stream *s, const viewer_def *def);
 /* The player has joined, and the next tick starts with the welcome. Remove the viewer before the first tick after the
  * player has left. */
 void stream_start_viewer(viewer *v, const player *who, bool resumed);
+/* Its player is moving to another zone. It is told where that last was, and goes on seeing from there. */
+void stream_detach_viewer(stream *s, viewer *v);
 void stream_remove_viewer(stream *s, viewer *v);
 
 /* The client lacks a part of a tile that it was offered. Ignored unless it still holds that tile. */
 void stream_want(viewer *v, wire_tile_part lacked);
+
+void stream_remake_far(stream *s, column_range area, uint64_t batch); /* Its far tiles, once that batch is durable. */
 
 typedef ARRAY(terrane_tile) tile_list;
 void stream_sent_tiles(const stream *s, terrane_id player_id,

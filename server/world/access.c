@@ -25,7 +25,7 @@ static slice key_of(const access_entry *entry) {
     return (slice){(const uint8_t *)entry->name, strlen(entry->name)};
 }
 
-/* The record: [login or nil, spent_until_ms, [[id, expires_ms], ...]] */
+/* The record: [login or nil, spent_until_ms, [[id, expires_ms], ...]], and then any zone. */
 
 bool access_unpack_logins(const msgpack_object *root, access_record *record) {
     const msgpack_object *login = unpack_at(root, 0), *spent = unpack_at(root, 2);
@@ -35,6 +35,11 @@ bool access_unpack_logins(const msgpack_object *root, access_record *record) {
         !unpack_integer(unpack_at(root, 1), 0, INT64_MAX, &record->spent_until_ms)) {
         return false;
     }
+    int64_t zone_seen = 0;
+    if (unpack_at(root, 3) != NULL && !unpack_integer(unpack_at(root, 3), 1, ZONES_MAX, &zone_seen)) {
+        return false;
+    }
+    record->zone = (zone_number)zone_seen;
     for (const msgpack_object *row; (row = unpack_at(spent, record->spent_count)) != NULL;) {
         spent_token *one = &record->spent[record->spent_count++];
         if (!unpack_exactly(unpack_at(row, 0), one->id, TOKEN_ID_BYTES) ||
@@ -47,7 +52,7 @@ bool access_unpack_logins(const msgpack_object *root, access_record *record) {
 
 void access_put_logins(buffer *batch, slice name, const access_record *record, buffer *scratch) {
     scratch->size = 0;
-    pack_array(scratch, 3);
+    pack_array(scratch, record->zone != 0 ? 4 : 3);
     if (record->resumable) {
         pack_binary(scratch, (slice){record->login, TOKEN_ID_BYTES});
     } else {
@@ -59,6 +64,9 @@ void access_put_logins(buffer *batch, slice name, const access_record *record, b
         pack_array(scratch, 2);
         pack_binary(scratch, (slice){record->spent[i].id, TOKEN_ID_BYTES});
         pack_integer(scratch, record->spent[i].expires_ms);
+    }
+    if (record->zone != 0) {
+        pack_integer(scratch, record->zone);
     }
     batch_put(batch, DISK_LOGINS, name, buffer_slice(scratch));
 }
@@ -115,7 +123,7 @@ static void take_entry(disk_read *read) {
     entry->loaded = true;
 }
 
-void access_visit(world *w, const char *name, access_visitor *visit, void *context) {
+static access_entry *open_entry(world *w, const char *name) {
     access_entry *entry = id_map_get(&w->access, id_player(name));
     if (entry == NULL) {
         entry = memory_copy(&(access_entry){.read = {.run = read_entry, .done = take_entry}, .w = w}, sizeof *entry);
@@ -123,6 +131,16 @@ void access_visit(world *w, const char *name, access_visitor *visit, void *conte
         id_map_put(&w->access, id_player(name), entry);
         world_read(w, &entry->read);
     }
+    return entry;
+}
+
+access_entry *access_find(world *w, const char *name) {
+    access_entry *entry = open_entry(w, name);
+    return entry->loaded && !entry->unreadable ? entry : NULL;
+}
+
+void access_visit(world *w, const char *name, access_visitor *visit, void *context) {
+    access_entry *entry = open_entry(w, name);
     if (strcmp(entry->name, name) != 0) {
         visit(context, NULL); /* Two names with one id, of which only one can ever play. */
     } else if (entry->loaded) {
@@ -141,11 +159,19 @@ void access_cancel(world *w, const char *name, const void *context) {
     }
 }
 
+/* A login takes its record along to another zone, so a cluster keeps thousands, and looks at them seldom. */
+static bool may_cross(const access_entry *entry) {
+    return entry->w->border != NULL && id_map_get(&entry->w->accounts, id_player(entry->name)) != NULL;
+}
+
 void access_evict(world *w) {
+    if (w->border != NULL && w->clock.tick % TERRANE_TICK_HZ != 0) {
+        return;
+    }
     ARRAY(access_entry *) idle = {0};
     size_t cursor = 0;
     for (access_entry *entry; (entry = id_map_next(&w->access, &cursor)) != NULL;) {
-        if (entry->loaded && ledger_is_durable(&w->book, entry->batch)) {
+        if (entry->loaded && ledger_is_durable(&w->book, entry->batch) && !may_cross(entry)) {
             array_push(&idle, entry);
         }
     }
@@ -206,6 +232,13 @@ void access_spend(access_entry *entry, const token_claim *claim, int64_t wall_ms
     store_logins(entry);
 }
 
+void access_set_logins(access_entry *entry, const access_record *record) {
+    const bool banned = entry->record.banned;
+    entry->record = *record;
+    entry->record.banned = banned;
+    store_logins(entry);
+}
+
 /* Operators */
 
 void access_set_banned(access_entry *entry, bool banned) {
@@ -217,6 +250,9 @@ void access_set_banned(access_entry *entry, bool banned) {
         batch_delete(&book->batch, DISK_BANS, key_of(entry));
     }
     entry->batch = ledger_open_batch(book);
+    if (entry->w->border != NULL) {
+        entry->w->border->ban_changed(entry->w->border->context, entry->name, banned);
+    }
 }
 
 bool access_expel(access_entry *entry, player_ending ending, const char *reason) {

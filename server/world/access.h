@@ -21,6 +21,7 @@ typedef struct {
     int64_t spent_until_ms;        /* Every token that expires by then counts as used. */
     spent_token spent[ACCESS_MAX_SPENT];
     size_t spent_count;
+    zone_number zone; /* In a cluster, where the account was last known to be. 0 if it has never crossed a border. */
 } access_record;
 
 /* The stored forms. */
@@ -39,11 +40,16 @@ typedef void access_visitor(void *context, access_entry *entry);
 void access_visit(world *w, const char *name, access_visitor *visit, void *context);
 void access_cancel(world *w, const char *name, const void *context); /* Its visit will not happen. */
 
+/* Until the tick ends. NULL if it is not in memory yet, and then it is read. In a cluster, that of a login always is.
+ */
+access_entry *access_find(world *w, const char *name);
+
 const access_record *access_get(const access_entry *entry);
 bool access_is_spent(const access_record *record, const token_claim *claim);
 
 /* Changes. Each is durable before any job that is submitted later is answered. */
 void access_spend(access_entry *entry, const token_claim *claim, int64_t wall_ms); /* Earlier tickets lapse. */
+void access_set_logins(access_entry *entry, const access_record *record);          /* All of it but the ban. */
 void access_set_banned(access_entry *entry, bool banned);
 
 /* Ends the account's login, and makes its tickets lapse. Returns whether it had a login to end. */

@@ -23,14 +23,20 @@ static void command_free(command *finished) {
 
 static void submit_first(account *of);
 
+static bool is_dropped(const command *self) {
+    return self->who != NULL && self->who->has_moved;
+}
+
 static void command_run(void *context, txn *tx) {
     command *self = context;
-    self->run(self, tx);
+    if (!is_dropped(self)) {
+        self->run(self, tx);
+    }
 }
 
 static bool command_ran(void *context, const char *refusal) {
     command *self = context;
-    if (self->ran != NULL && self->ran(self, refusal)) {
+    if (!is_dropped(self) && self->ran != NULL && self->ran(self, refusal)) {
         return true;
     }
     account *of = self->of;
@@ -216,11 +222,12 @@ static void join_done(command *self, const char *refusal) {
         return;
     }
     self->who->joined = true;
+    self->who->joined_tick = self->w->clock.tick;
     self->who->thing->moving->login = self->who;
     self->who->listener.joined(self->who->listener.context, self->who->resumed);
 }
 
-player *player_join(world *w, const char *name, uint32_t instance, player_listener listener) {
+static player *open_login(world *w, const char *name, uint32_t instance, player_listener listener) {
     assert(strlen(name) > 0 && strlen(name) <= ACCOUNT_MAX_BYTES);
     account *of = open_account(w, id_player(name));
     if (of->login != NULL) {
@@ -235,7 +242,49 @@ player *player_join(world *w, const char *name, uint32_t instance, player_listen
     who->references = 1;
 
     of->login = who;
+    return who;
+}
+
+player *player_join(world *w, const char *name, uint32_t instance, player_listener listener) {
+    player *who = open_login(w, name, instance, listener);
     accounts_queue(who, &(command){.run = run_join, .ran = join_ran, .done = join_done});
+    return who;
+}
+
+/* Between zones */
+
+void accounts_hand_over(player *who) {
+    who->listener.ended(who->listener.context, PLAYER_MOVED, "the player has moved to another zone");
+    who->has_moved = true;
+    accounts_queue(who, &(command){0}); /* The last command closes the account. */
+    who->thing->moving->login = NULL;
+    who->of->login = NULL;
+    who->of = NULL;
+    player_release(who);
+}
+
+static void ignore_ending(void *context, player_ending ending, const char *reason) {
+    (void)context, (void)ending, (void)reason;
+}
+
+player *accounts_take_over(world *w, object *thing) {
+    player *who = open_login(w, thing->account->name, thing->account->replies.instance,
+                             (player_listener){.ended = ignore_ending});
+    who->thing = thing;
+    who->joined = who->awaits_client = true;
+    who->joined_tick = w->clock.tick;
+    thing->moving->login = who;
+    return who;
+}
+
+player *player_resume(world *w, const char *name, uint32_t instance, player_listener listener) {
+    player *who = world_find_player(w, name);
+    if (who == NULL || !who->awaits_client || who->instance != instance) {
+        return NULL;
+    }
+    who->awaits_client = false;
+    who->joined_tick = w->clock.tick;
+    who->listener = listener;
     return who;
 }
 

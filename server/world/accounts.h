@@ -38,6 +38,12 @@ struct player {
     uint32_t unanswered;
     int64_t work_owed; /* What its actions have cost beyond their share, as of `work_tick`. */
     uint64_t work_tick;
+
+    /* In a cluster. */
+    uint64_t joined_tick;
+    bool awaits_client;        /* It was handed over, and nobody listens yet. */
+    bool has_moved;            /* On to another zone, so its commands are dropped. */
+    uint32_t diverted_request; /* For which it was handed over, or 0. */
 };
 
 typedef struct command {
@@ -62,6 +68,8 @@ typedef struct command {
     world_action action;
     bool is_repeat;
     terrane_value result;
+    zone_number needed_zone; /* Where it should run, unless the player `stays`. */
+    bool stays;
 } command;
 
 struct account {
@@ -77,6 +85,10 @@ struct account {
 command *accounts_queue(player *who, const command *def);
 
 void accounts_end_login(player *who, player_ending ending, const char *reason); /* And tells its listener. */
+
+/* Between zones, a login goes on with neither a leave nor a join. The object is online and in its account's cell. */
+void accounts_hand_over(player *who);
+player *accounts_take_over(world *w, object *thing);
 
 /* areas.c */
 void areas_update(player *who, cell *const around[9]);

@@ -11,6 +11,8 @@ cell *cells_hold(cell_table *cells, cell_key key) {
     if (held == NULL) {
         held = memory_zeroed(1, sizeof *held);
         held->key = key;
+        held->is_abroad = cells->own_area != NULL && cell_key_layer(key) != CELL_ACCOUNT &&
+                          !column_range_holds(*cells->own_area, cell_key_corner(key));
         id_map_put(&cells->by_key, key, held);
         if (cell_key_layer(key) == CELL_DISTRICT) {
             array_push(&cells->districts, held);
@@ -64,7 +66,8 @@ void cells_set_weight(object *thing, uint32_t weight_bytes) {
 }
 
 void cells_reschedule(cell_table *cells, object *thing) {
-    schedule_set(&cells->due, thing, thing->timer_running ? TIME_NEVER : state_due_us(&thing->state));
+    const bool sleeps = thing->timer_running || thing->reflected_from != 0;
+    schedule_set(&cells->due, thing, sleeps ? TIME_NEVER : state_due_us(&thing->state));
 }
 
 void cells_forget_obstacles(const object *thing) {

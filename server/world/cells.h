@@ -32,6 +32,7 @@ typedef struct cell {
     uint64_t around_tick;
     uint16_t damaged_around; /* A bit for each. */
     bool is_surrounded;
+    bool is_abroad; /* Another zone keeps it. */
 
     uint32_t watchers;
     uint32_t holders;      /* Watchers, jobs, logins and sweeps. Without one it is freed once it is durable. */
@@ -46,6 +47,7 @@ typedef struct cell {
 typedef ARRAY(cell *) cell_array;
 
 typedef struct {
+    const column_range *own_area; /* Of its zone, or NULL for the whole world. */
     id_map by_key;
     id_map objects; /* By id. */
     cell_array idle, districts;

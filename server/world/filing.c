@@ -116,7 +116,46 @@ static void update_index(world *w, const object *thing, const object_state *befo
     }
 }
 
+static const object_state absent = {.ends_us = TIME_NEVER, .destroyed = true};
+
+static void delete_player(world *w, object *thing) {
+    for (size_t i = 0; thing->account->unsaved; i++) {
+        if (w->unsaved_players.items[i] == thing) {
+            array_swap_remove(&w->unsaved_players, i);
+            thing->account->unsaved = false;
+        }
+    }
+    ledger_delete(&w->book, DISK_PLAYERS, record_key_of(thing->owner->key, thing->base.id));
+    thing->owner->last_batch = ledger_open_batch(&w->book);
+}
+
+/* A base object's marker stays at its home, for as long as it is abroad. */
+void filing_object_left(world *w, object *thing, cell *old_owner, const object_state *before) {
+    if (old_owner == NULL) {
+        return;
+    }
+    if (thing->account != NULL) {
+        delete_player(w, thing);
+    } else {
+        change_cells(w, thing, old_owner, NULL);
+    }
+    const object_state kept = thing->state, was = *before;
+    thing->state = absent;
+    update_timer_entry(w, thing, &was, true);
+    update_index(w, thing, &was);
+    horizon_note_change(w, thing, &was);
+    thing->state = kept;
+}
+
+void filing_object_arrived(world *w, object *thing) {
+    filing_object_changed(w, thing, &(cell){.key = UINT64_MAX}, &absent);
+}
+
 void filing_object_changed(world *w, object *thing, cell *old_owner, const object_state *before) {
+    if (thing->owner->is_abroad) {
+        filing_object_left(w, thing, old_owner, before);
+        return;
+    }
     cell *owner = thing->state.destroyed && !object_has_base(thing) ? NULL : thing->owner;
     if (thing->account != NULL) {
         filing_player_changed(w, thing);
@@ -138,7 +177,7 @@ void filing_object_returned(world *w, object *thing) {
         change_cells(w, thing, NULL, thing->owner);
     }
     filing_timer_entry(w, thing);
-    update_index(w, thing, &(object_state){.ends_us = TIME_NEVER});
+    update_index(w, thing, &absent);
     horizon_note_change(w, thing, NULL);
 }
 

@@ -136,5 +136,5 @@ terrane_id header_take_id(world *w) {
         w->reserved_built += ID_BLOCK;
         w->header_unsaved = true;
     }
-    return id_built(0, w->next_built++);
+    return id_built(w->border != NULL ? w->border->zone : 0, w->next_built++);
 }

@@ -71,8 +71,10 @@ static void refile_stray(world *w, cell *owner, const stray_record *stray) {
 
 static void install_objects(world *w, cell *owner, cell_contents *contents) {
     for (size_t i = 0; i < contents->objects.count; i++) {
-        object *thing = contents->objects.items[i];
-        if (id_map_get(&w->cells.objects, thing->base.id) != NULL) {
+        object *thing = contents->objects.items[i], *twin = id_map_get(&w->cells.objects, thing->base.id);
+        if (twin != NULL && twin->reflected_from != 0) {
+            cells_remove_object(&w->cells, twin);
+        } else if (twin != NULL) {
             log_error("object %" PRIu64 " is in two cells; the second is left out", thing->base.id);
             object_destroy(thing);
             continue;
@@ -119,6 +121,16 @@ static void fence_off(world *w, cell *damaged, const problem *why) {
     damaged->damage = memory_copy_text(report.text);
 }
 
+void loading_finish(world *w, cell *target, cell_part part) {
+    for (size_t i = 0; i < target->waiting[part].count; i++) {
+        jobs_fetched(w, target->waiting[part].items[i]);
+    }
+    array_free(&target->waiting[part]);
+    if (cell_is_loaded(target)) {
+        travellers_wake(w, cell_key_corner(target->key));
+    }
+}
+
 static void done(disk_read *read) {
     cell_load *load = (cell_load *)read;
     world *w = load->w;
@@ -143,18 +155,17 @@ static void done(disk_read *read) {
         loading_request(w, target, part); /* It was wanted again just after the worker skipped it. */
         return;
     }
-    for (size_t i = 0; i < target->waiting[part].count; i++) {
-        jobs_fetched(w, target->waiting[part].items[i]);
-    }
-    array_free(&target->waiting[part]);
-    if (cell_is_loaded(target)) {
-        travellers_wake(w, cell_key_corner(target->key));
-    }
+    loading_finish(w, target, part);
 }
 
 void loading_request(world *w, cell *wanted, cell_part part) {
     assert(wanted->holders > 0);
-    if (wanted->status[part] == PART_LOADING) {
+    if (wanted->is_abroad) {
+        if (wanted->status[part] == PART_ABSENT) {
+            wanted->status[CELL_OBJECTS] = wanted->status[CELL_GROUND] = PART_LOADING;
+            w->border->fetch(w->border->context, wanted);
+        }
+    } else if (wanted->status[part] == PART_LOADING) {
         atomic_store(&wanted->loads[part]->abandoned, false);
     } else if (wanted->status[part] == PART_ABSENT) {
         cell_load *load = memory_zeroed(1, sizeof *load);
@@ -196,7 +207,8 @@ static bool owns_something_in_use(const world *w, const cell *unused) {
         /* The sweep counts on this: no cell leaves memory with something due. */
         const bool is_due =
             thing->timer_running || (thing->schedule_slot != 0 && state_due_us(&thing->state) <= w->clock.now_us);
-        if (is_due || cell_is_loaded(thing->place) || object_has_unstored_steps(thing) || has_rider(w, thing)) {
+        if (thing->reflected_from == 0 &&
+            (is_due || cell_is_loaded(thing->place) || object_has_unstored_steps(thing) || has_rider(w, thing))) {
             return true;
         }
     }

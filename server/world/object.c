@@ -162,8 +162,8 @@ void object_prefetch(const object *thing, int depth) {
 
 bool object_has_unstored_steps(const object *thing) {
     const body_def *body = thing->base.kind->body;
-    return body != NULL && body->stores_steps && thing->account == NULL && thing->state.parent.id == 0 &&
-           !thing->state.destroyed && !pose_equal(thing->live, thing->state.rest);
+    return body != NULL && body->stores_steps && thing->reflected_from == 0 && thing->account == NULL &&
+           thing->state.parent.id == 0 && !thing->state.destroyed && !pose_equal(thing->live, thing->state.rest);
 }
 
 pose attached_pose(const object *child, pose parent) {

@@ -27,10 +27,11 @@ struct object {
     base_object base;       /* For what was built, and for a player, only the id, kind and scale mean anything. */
 
     uint32_t owner_index, place_index;
-    uint32_t stored_bytes; /* Of its record's value on disk. 0 if it has none. */
-    uint32_t weight_bytes; /* With its ephemeral props too: what counts toward the limits. */
-    uint32_t undo_slot;    /* In the running transaction. */
-    bool timer_running;    /* A job has taken it off the schedule. */
+    uint32_t stored_bytes;      /* Of its record's value on disk. 0 if it has none. */
+    uint32_t weight_bytes;      /* With its ephemeral props too: what counts toward the limits. */
+    uint32_t undo_slot;         /* In the running transaction. */
+    bool timer_running;         /* A job has taken it off the schedule. */
+    zone_number reflected_from; /* The other zone that owns it, or 0. */
 
     int64_t recheck_us;         /* A traveller cannot leave its column before this. */
     terrane_id listed_under;    /* The parent among whose children it is listed. */

@@ -81,7 +81,7 @@ void parade_tick(world *w) {
         if (thing->moving->login != NULL) {
             inputs_tick(w, thing->moving->login);
         }
-        if (!thing->state.destroyed && !w->stopping) {
+        if (!thing->state.destroyed && !w->stopping && thing->reflected_from == 0) {
             creatures_tick(w, thing);
         }
     }

@@ -14,7 +14,8 @@
 
 typedef struct player player;
 
-typedef enum { PLAYER_REFUSED, PLAYER_REPLACED, PLAYER_KICKED, PLAYER_BANNED } player_ending;
+/* One that has moved is still in the world, in another zone. Its view can be had until its listener returns. */
+typedef enum { PLAYER_REFUSED, PLAYER_REPLACED, PLAYER_KICKED, PLAYER_BANNED, PLAYER_MOVED } player_ending;
 
 /* Called from the world's own functions, never from inside the player_ functions of the same player. */
 typedef struct {
@@ -30,6 +31,8 @@ typedef struct {
 /* An earlier login of the account is ended and saved first. `instance` is a number that the client chose when it
  * started, and keeps when it reconnects. */
 player *player_join(world *w, const char *name, uint32_t instance, player_listener listener);
+/* Takes up the login of a player who was handed over from another zone, and has joined. NULL if none awaits it. */
+player *player_resume(world *w, const char *name, uint32_t instance, player_listener listener);
 void player_leave(player *who); /* At any time. The listener hears no more; requests already made still run. */
 
 /* The rest is for after `joined`. */

@@ -27,7 +27,9 @@ static object *edit_builder(txn *tx, const object *thing) {
         return NULL;
     }
     const object *builder = txn_find(tx, thing->state.builder);
-    const object_undo *undo = builder != NULL && builder->account != NULL ? txn_edit(tx, builder, true) : NULL;
+    const object_undo *undo = builder != NULL && builder->account != NULL && builder->reflected_from == 0
+                                  ? txn_edit(tx, builder, true)
+                                  : NULL;
     return undo != NULL ? undo->thing : NULL;
 }
 

@@ -11,6 +11,7 @@ typedef enum {
     RECORD_STORED,  /* What goes to disk: nothing at all if the object equals its base. */
     RECORD_WEIGHED, /* With ephemeral props, and without a player's pose and replies: what the size limits count. */
     RECORD_WHOLE,   /* As if there were no base: for showing what diffs save. */
+    RECORD_LIVE,    /* As stored, with ephemeral props: for another zone. */
 } record_form;
 
 /* Appends the record of an object that is kept in `key`. */

@@ -119,6 +119,7 @@ static void pack_times(record_writer *writer, const object *thing) {
 
 void record_pack(const name_table *names, const object *thing, cell_key key, record_form form, buffer *out) {
     record_writer writer = begin_record(names, thing->base.kind, out);
+    const bool with_account = form == RECORD_STORED || form == RECORD_LIVE;
     /* Walking cannot be refused, so it must not take a player over the limit, where logging in or out would be. */
     if (form != RECORD_WEIGHED || thing->account == NULL) {
         pack_pose(&writer, thing, key, form == RECORD_WHOLE || !object_has_base(thing));
@@ -126,7 +127,7 @@ void record_pack(const name_table *names, const object *thing, cell_key key, rec
     if (form == RECORD_WHOLE) {
         pack_every_prop(&writer, names, thing);
     } else {
-        pack_fields(&writer, &thing->state, form == RECORD_WEIGHED);
+        pack_fields(&writer, &thing->state, form != RECORD_STORED);
     }
     pack_times(&writer, thing);
     const attachment *parent = &thing->state.parent;
@@ -139,12 +140,12 @@ void record_pack(const name_table *names, const object *thing, cell_key key, rec
     if (thing->state.destroyed) {
         pack_flag(begin_part(&writer, PART_DESTROYED), true);
     }
-    if (thing->account != NULL && form == RECORD_STORED) {
+    if (thing->account != NULL && with_account) {
         pack_text(begin_part(&writer, PART_ACCOUNT), thing->account->name);
         pack_flag(begin_part(&writer, PART_ONLINE), thing->state.online);
         replies_pack(&thing->account->replies, begin_part(&writer, PART_REPLIES));
     }
-    if (thing->state.builder != 0 && (thing->account == NULL || form == RECORD_STORED)) {
+    if (thing->state.builder != 0 && (thing->account == NULL || with_account)) {
         pack_integer(begin_part(&writer, PART_BUILT), (int64_t)thing->state.builder); /* Or `built_count`. */
     }
     if (thing->state.newcomer || thing->state.unplaced) {

@@ -37,12 +37,20 @@ static void run_action(command *self, txn *tx) {
     if (!txn_may_change(tx) || !txn_admit(tx, thing)) {
         return;
     }
+    const world_border *border = self->w->border;
+    self->needed_zone =
+        border != NULL && !self->stays ? border->zone_of_action(border->context, self->who, &self->action) : 0;
+    if (self->needed_zone != 0) {
+        txn_refuse_abroad(tx, self->needed_zone);
+        return;
+    }
     self->action.name = self->action_name;
     tx->actor = thing;
     txn_set_cause(tx, self->action_name);
     tx->view_time = self->action.view_time;
     self->w->rules.act(self->w->rules.context, tx, thing, &self->action, &self->result);
     txn_check_nobody_is_trapped(tx);
+    self->needed_zone = tx->needed_zone;
     self->who->work_owed = work_owed(self->who, self->w) + tx->work;
     self->who->work_tick = self->w->clock.tick;
     if (!value_is_sound(self->result) || pack_value_size(self->result) > ACTION_MAX_RESULT_BYTES) {
@@ -51,6 +59,10 @@ static void run_action(command *self, txn *tx) {
 }
 
 static bool action_ran(command *self, const char *refusal) {
+    if (self->needed_zone != 0 && !self->stays) {
+        self->stays = !self->w->border->divert(self->w->border->context, self->who, self->request, self->needed_zone);
+        return self->stays;
+    }
     object *thing = self->who->thing;
     if (!self->is_repeat && ledger_failure(&self->w->book) == NULL) {
         replies_add(&thing->account->replies, self->request, refusal == NULL,

@@ -53,7 +53,7 @@ bool riders_set_ashore(txn *tx, const object *rider) {
 /* Finding each carrier brings it into memory, and its load along. */
 static bool can_ride(txn *tx, const object *parent) {
     for (const object *above = parent; above != NULL; above = txn_find(tx, above->state.parent.id)) {
-        if (above->account != NULL && !above->state.online) {
+        if ((above->account != NULL && !above->state.online) || above->reflected_from != 0) {
             return false;
         }
         if (above->state.parent.id == 0) {

@@ -17,7 +17,8 @@ typedef struct timer_run {
 /* A timer's own transaction comes before others that are due at the same instant, so it does not wait for them. While
  * the disk is failing timers are paused, and reads go ahead without them. */
 bool timers_are_overdue(const world *w, const object *thing, const job *asker, int64_t now_us) {
-    if ((thing->schedule_slot == 0 && !thing->timer_running) || ledger_failure(&w->book) != NULL) {
+    if ((thing->schedule_slot == 0 && !thing->timer_running) || thing->reflected_from != 0 ||
+        ledger_failure(&w->book) != NULL) {
         return false;
     }
     const int64_t due_us = state_due_us(&thing->state);
@@ -54,8 +55,8 @@ static void fire_named(txn *tx, const object *thing, bool park) {
 static void fire(void *context, txn *tx) {
     const timer_run *run = context;
     const object *thing = id_map_get(&run->w->cells.objects, run->id);
-    if (thing == NULL || state_due_us(&thing->state) > tx->now_us) {
-        return; /* It was destroyed, or its timer was put off, while this waited. */
+    if (thing == NULL || thing->reflected_from != 0 || state_due_us(&thing->state) > tx->now_us) {
+        return; /* It was destroyed or handed over, or its timer was put off, while this waited. */
     }
     const prop *expired = prop_to_reset(thing, tx->now_us);
     const object_timer *named = state_next_timer(&thing->state);

@@ -121,7 +121,20 @@ bool txn_may_change(txn *tx) {
     return txn_is_running(tx);
 }
 
+bool txn_refuse_abroad(txn *tx, zone_number keeper) {
+    tx->needed_zone = txn_is_running(tx) ? keeper : tx->needed_zone;
+    return txn_refuse(tx, "that reaches across the border into the zone '%s', and a change stays in one zone",
+                      zones_get(tx->w->settings->zones, keeper)->name);
+}
+
+bool txn_may_change_cell(txn *tx, const cell *wanted) {
+    return !wanted->is_abroad || txn_refuse_abroad(tx, zones_at(tx->w->settings->zones, cell_key_corner(wanted->key)));
+}
+
 object_undo *txn_edit(txn *tx, const object *thing, bool stored) {
+    if (thing->reflected_from != 0) {
+        txn_refuse_abroad(tx, thing->reflected_from);
+    }
     if (!txn_is_running(tx) || (thing->undo_slot == 0 && (!txn_admit(tx, thing) || !txn_may_change(tx)))) {
         return NULL;
     }
@@ -198,6 +211,9 @@ static void commit_object(world *w, object_undo *undo) {
 static void commit(txn *tx) {
     journal_record(tx);
     outbox_take_events(tx);
+    if (tx->w->border != NULL) {
+        tx->w->border->committing(tx->w->border->context, tx);
+    }
     for (size_t i = 0; i < tx->objects.count; i++) {
         tx->running->wrote |= tx->objects.items[i].stored;
         commit_object(tx->w, &tx->objects.items[i]);

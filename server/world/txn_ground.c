@@ -90,6 +90,15 @@ static int32_t column_of(int64_t lattice_step) {
     return (int32_t)terrane_floor_div(lattice_step, COLUMN_QUADS);
 }
 
+/* Nothing changes the samples that two zones share, so a reset need not reach the other zone's copy of them. */
+static bool is_reset_at_home(const txn *tx, const ground_edit *edit, const ground_change *change) {
+    const column_range own = *tx->w->cells.own_area;
+    const terrane_column first = {column_of(change->first_x), column_of(change->first_z)};
+    const terrane_column last = {column_of(change->first_x + change->columns - 1),
+                                 column_of(change->first_z + change->rows - 1)};
+    return edit->type == GROUND_RESET && column_range_holds(own, first) && column_range_holds(own, last);
+}
+
 static bool apply_edit(txn *tx, const ground_edit *edit, ground_change change) {
     /* A tile has the samples from one before its column to two past it. */
     cell_array touched = {0};
@@ -103,7 +112,12 @@ static bool apply_edit(txn *tx, const ground_edit *edit, ground_change change) {
         array_push(&tx->w->ground_changes, change);
     }
     for (size_t i = 0; change.heights != NULL && i < touched.count && txn_is_running(tx); i++) {
-        edit_column(tx, edit, touched.items[i], &change);
+
+        if (!touched.items[i]->is_abroad) {
+            edit_column(tx, edit, touched.items[i], &change);
+        } else if (!is_reset_at_home(tx, edit, &change)) {
+            txn_may_change_cell(tx, touched.items[i]);
+        }
     }
     array_free(&touched);
     return txn_is_running(tx);
@@ -135,7 +149,7 @@ bool txn_reset_ground(txn *tx, terrane_column column) {
 }
 
 bool txn_restore_ground(txn *tx, cell *column, terrane_value raised) {
-    if (!txn_may_change(tx)) {
+    if (!txn_may_change(tx) || !txn_may_change_cell(tx, column)) {
         return false;
     }
     remember(tx, column);

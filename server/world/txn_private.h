@@ -35,6 +35,7 @@ struct txn {
     uint64_t attempt;
     txn_status status;
     problem why;
+    zone_number needed_zone; /* If it was refused for wanting to change what that one keeps. */
     uint32_t work;
 
     /* For the journal. */
@@ -67,6 +68,8 @@ bool txn_admit(txn *tx, const object *thing);
 object_undo *txn_edit(txn *tx, const object *thing, bool stored);
 object_undo *txn_edit_existing(txn *tx, const object *thing, bool stored); /* Refuses a destroyed one. */
 bool txn_may_change(txn *tx);
+bool txn_refuse_abroad(txn *tx, zone_number keeper);
+bool txn_may_change_cell(txn *tx, const cell *wanted); /* Refuses that of another zone. */
 bool txn_refuse_about(txn *tx, const object *thing, const char *what);
 
 /* Puts an edited object where its state says, under a new owner, which what it carries shares. */

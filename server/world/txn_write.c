@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "private/rate.h"
+#include "riders.h"
 #include "txn_private.h"
 
 bool txn_refuse_about(txn *tx, const object *thing, const char *what) {
@@ -132,6 +133,9 @@ cell *txn_need_room(txn *tx, const object *thing, const kind *of, pose rest) {
 }
 
 static bool change_owner(txn *tx, object *thing, cell *owner) {
+    if (owner->is_abroad && riders_find_online(&tx->w->cells, thing) != NULL) {
+        txn_may_change_cell(tx, owner); /* It crosses when its riders do. */
+    }
     const object_array *children = thing->owner != owner ? cells_children_of(&tx->w->cells, thing) : NULL;
     cells_set_owner(thing, owner);
     for (size_t i = 0; children != NULL && i < children->count; i++) {
@@ -147,6 +151,7 @@ static bool change_owner(txn *tx, object *thing, cell *owner) {
 bool txn_put_at_rest(txn *tx, object *thing, cell *owner) {
     cell_table *cells = &tx->w->cells;
     tx->objects.items[thing->undo_slot - 1].placed = true;
+
     if (thing->moving != NULL) {
         const impetus before = thing->moving->drive;
         thing->moving->drive = (impetus){.aim = before.aim, .driver = before.driver, .placed_tick = tx->w->clock.tick};
@@ -169,6 +174,7 @@ bool txn_store_steps(txn *tx, const object *thing) {
     if (undo == NULL) {
         return false;
     }
+
     undo->thing->state.rest = thing->live;
     return change_owner(tx, undo->thing, owner);
 }

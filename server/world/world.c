@@ -13,6 +13,8 @@ world *world_create(const world_def *def, problem *why) {
     w->base = def->base;
     w->settings = content_get_settings(def->base);
     w->rules = def->rules;
+    w->border = def->border;
+    w->cells.own_area = def->border != NULL ? &zones_get(w->settings->zones, def->border->zone)->area : NULL;
     w->book.storage = def->storage;
     w->clock.step_us = def->step_us;
     w->wall_at_start_us = def->wall_us;
@@ -139,6 +141,9 @@ static void run_jobs(world *w) {
 
 void world_poll(world *w) {
     ledger_poll(&w->book);
+    if (w->border != NULL) {
+        w->border->poll(w->border->context);
+    }
     run_jobs(w);
     jobs_answer(w);
     /* An answer may submit the next job of a series, and nothing else would wake the loop for it. */
@@ -160,6 +165,9 @@ void world_begin_tick(world *w) {
     run_jobs(w);
     travellers_tick(w);
     cells_place_all_children(&w->cells);
+    if (w->border != NULL) {
+        w->border->tick(w->border->context);
+    }
     annals_cut(w);
     filing_commit(w);
     jobs_answer(w);

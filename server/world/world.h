@@ -4,7 +4,7 @@
 #define WORLD_H
 
 #include "disk.h"
-#include "world_rules.h"
+#include "world_border.h"
 
 #define WORLD_MAX_TIME_US (INT64_C(100000) * 365 * 86400 * 1000000) /* 100,000 years, where time stops. */
 
@@ -24,9 +24,10 @@ typedef struct {
     const content *base;
     disk storage;
     world_rules rules;
-    int64_t step_us;           /* World time per tick: TERRANE_TICK_US times the time scale. */
-    int64_t wall_us;           /* The wall clock at the start, for a world whose time runs while the server is down. */
-    retention journal, events; /* With no bytes there is no journal. */
+    int64_t step_us;            /* World time per tick: TERRANE_TICK_US times the time scale. */
+    int64_t wall_us;            /* The wall clock at the start, for a world whose time runs while the server is down. */
+    retention journal, events;  /* With no bytes there is no journal. */
+    const world_border *border; /* Borrowed. NULL unless it keeps one zone of a cluster. */
 } world_def;
 
 world *world_create(const world_def *def, problem *why); /* NULL if the stored data is unreadable or another world's. */
@@ -119,7 +120,7 @@ typedef struct {
     uint64_t timers_run;
     size_t timers_scheduled; /* Objects in memory that have something due. */
     size_t commands_ready, timers_ready, jobs_blocked, jobs_unanswered;
-    uint64_t ground_waits;    /* Ticks in which a player's step waited for cells to load. */
+    uint64_t ground_waits; /* Ticks in which a player's step waited for cells to load. */
     int64_t journal_bytes, event_bytes;
     const char *disk_failure; /* Why changes are being refused, or NULL. */
 } world_stats;

@@ -25,6 +25,7 @@ struct world {
     const content_settings *settings;
     bool has_routes, has_areas;
     world_rules rules;
+    const world_border *border;
     name_table names;
 
     world_clock clock;
@@ -79,11 +80,14 @@ terrane_id header_take_id(world *w);
 
 /* loading.c: bringing cells into memory and freeing them */
 void loading_request(world *w, cell *wanted, cell_part part);
+void loading_finish(world *w, cell *target, cell_part part); /* Its status is set. Wakes those who wait for it. */
 void loading_evict(world *w);
 
 /* filing.c: the writes that a change comes to */
 void filing_object_changed(world *w, object *thing, cell *old_owner, const object_state *before);
 void filing_object_returned(world *w, object *thing); /* From among the orphans: lists it again. */
+void filing_object_arrived(world *w, object *thing);  /* From another zone. */
+void filing_object_left(world *w, object *thing, cell *old_owner, const object_state *before); /* For one. */
 void filing_timer_entry(world *w, const object *thing);
 void filing_player_changed(world *w, object *thing);
 void filing_ground_changed(world *w, cell *column);

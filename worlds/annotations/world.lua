@@ -12,6 +12,7 @@
 ---@field sea_level? number By default, nothing is scattered below it.
 ---@field time_runs_while_down? boolean
 ---@field objects_per_account? integer The most that one player's actions can have standing. Default 10000.
+---@field zones? table<string, { min_x: integer?, min_z: integer?, max_x: integer?, max_z: integer? }> For a cluster.
 
 ---@class terrane.Noise
 ---@field size integer The width of its features.

@@ -222,7 +222,8 @@ typedef struct {
     uint64_t snapshots, mover_updates, mover_bytes;
     uint64_t corrections; /* Times that the server's position after an input was not the predicted one. */
     uint64_t rebases, reconnects;
-    uint64_t reserved[16];
+    uint64_t handovers; /* To the server of another zone. */
+    uint64_t reserved[15];
 } terrane_stats;
 
 terrane_stats terrane_client_stats(const terrane_client *client);

@@ -19,19 +19,20 @@ extern "C" {
 /* The numbers below 128 are the server's refusals as they travel. A newer server may send others. */
 typedef enum {
     TERRANE_REASON_NONE = 0,
-    TERRANE_REASON_VERSION = 1,   /* The server speaks another version of the protocol. */
-    TERRANE_REASON_FULL = 2,      /* No room for another player. */
-    TERRANE_REASON_REPLACED = 3,  /* The account logged in somewhere else. */
-    TERRANE_REASON_MALFORMED = 4, /* The client broke the protocol. */
-    TERRANE_REASON_BAD_NAME = 5,  /* The account's name is not allowed. */
-    TERRANE_REASON_STOPPING = 6,  /* The server is shutting down. */
-    TERRANE_REASON_SLOW = 7,      /* The client did not keep up. */
-    TERRANE_REASON_ERROR = 8,     /* The world could not, or would not, let the player in. */
-    TERRANE_REASON_TOKEN = 9,     /* The token is missing, wrong, expired or used. */
-    TERRANE_REASON_BANNED = 10,   /* The account is banned. */
-    TERRANE_REASON_KICKED = 11,   /* An operator ended the login. */
-    TERRANE_REASON_FLOODING = 12, /* The client sent or asked for too much. */
-    TERRANE_REASON_TAMPERED = 13, /* A message was changed, forged or taken out on its way. */
+    TERRANE_REASON_VERSION = 1,      /* The server speaks another version of the protocol. */
+    TERRANE_REASON_FULL = 2,         /* No room for another player. */
+    TERRANE_REASON_REPLACED = 3,     /* The account logged in somewhere else. */
+    TERRANE_REASON_MALFORMED = 4,    /* The client broke the protocol. */
+    TERRANE_REASON_BAD_NAME = 5,     /* The account's name is not allowed. */
+    TERRANE_REASON_STOPPING = 6,     /* The server is shutting down. */
+    TERRANE_REASON_SLOW = 7,         /* The client did not keep up. */
+    TERRANE_REASON_ERROR = 8,        /* The world could not, or would not, let the player in. */
+    TERRANE_REASON_TOKEN = 9,        /* The token is missing, wrong, expired or used. */
+    TERRANE_REASON_BANNED = 10,      /* The account is banned. */
+    TERRANE_REASON_KICKED = 11,      /* An operator ended the login. */
+    TERRANE_REASON_FLOODING = 12,    /* The client sent or asked for too much. */
+    TERRANE_REASON_TAMPERED = 13,    /* A message was changed, forged or taken out on its way. */
+    TERRANE_REASON_UNAVAILABLE = 14, /* No server of the cluster can take the player just now. */
 
     TERRANE_REASON_UNREACHABLE = 128, /* Nothing answered at the address. */
     TERRANE_REASON_LOST = 129,        /* The server fell silent, or hung up with no reason. */
