@@ -9,5 +9,6 @@ extern const command check_command;
 extern const command import_command;
 extern const command token_command;
 extern const command backup_command, verify_command, export_command, import_data_command;
+extern const command split_command, gather_command;
 
 #endif

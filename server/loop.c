@@ -102,15 +102,18 @@ const char *loop_run_until_signal(loop *events, game *server, store *storage) {
     uv_check_start(&events->poll, on_poll);
     uv_prepare_start(&events->turn, on_turn);
     uv_timer_start(&events->trim, on_trim, 0, 0);
-    while (events->signal_number == 0) {
+    while (events->signal_number == 0 && !events->is_interrupted) {
         uv_run(&events->uv, UV_RUN_ONCE);
+    }
+    if (events->signal_number == 0) {
+        return NULL;
     }
     return events->signal_number == SIGINT ? "SIGINT" : "SIGTERM";
 }
 
 bool loop_run_until_stopped(loop *events) {
     const uint64_t deadline_ns = uv_hrtime() + STOP_PATIENCE_MS * NS_PER_MS;
-    while (!game_is_stopped(events->server) || store_reads_under_way(events->storage) > 0) {
+    while (!(events->is_interrupted || game_is_stopped(events->server)) || store_reads_under_way(events->storage) > 0) {
         if (uv_hrtime() >= deadline_ns) {
             return false;
         }

@@ -27,14 +27,15 @@ typedef struct {
     tick_times times;
     uint64_t late_ticks; /* That ended after the next was due. */
     stall_meter busy, cpu;
-    int signal_number; /* The first that asked for a stop, or 0. */
+    int signal_number;   /* The first that asked for a stop, or 0. */
+    bool is_interrupted; /* Set it to end the game without a signal, and without waiting for its commits. */
 } loop;
 
 /* From here on SIGTERM, SIGINT and SIGHUP are kept for the loop. It must not move until it is closed. */
 bool loop_open(loop *events, problem *why);
 void loop_close(loop *events); /* Once every other handle on it is closing. */
 
-const char *loop_run_until_signal(loop *events, game *server, store *storage); /* Returns the signal's name. */
+const char *loop_run_until_signal(loop *events, game *server, store *storage); /* Its name, or NULL. */
 bool loop_run_until_stopped(loop *events);                                     /* False if it took too long. */
 
 #endif

@@ -5,6 +5,7 @@
 int main(int argc, char **argv) {
     allocator_drop_thread_caches(argv);
     static const command *const commands[] = {&serve_command,  &check_command,  &import_command, &token_command,
-                                              &backup_command, &verify_command, &export_command, &import_data_command};
+                                              &backup_command, &verify_command, &export_command, &import_data_command,
+                                              &split_command,  &gather_command};
     return command_main(commands, COUNT_OF(commands), argc, argv);
 }

@@ -130,10 +130,28 @@ static void put_process(const metric_sources *from, buffer *out) {
     put(out, "process_start_time_seconds", (double)from->started_s, "When the process started, since 1970.");
 }
 
+static void put_cluster(const metric_sources *from, buffer *out) {
+    const member_stats stats = member_get_stats(from->cluster);
+    const border_stats traffic = stats.traffic;
+    put(out, "terrane_cluster_owner", stats.is_owner, "1 for a zone's owner, and 0 for a standby.");
+    put(out, "terrane_cluster_lag_seconds", (double)stats.lag_ms / 1000, "Of an owner's commits, or a standby's copy.");
+    put(out, "terrane_cluster_zones_down", (double)stats.zones_down, "Zones in which this server hears no owner.");
+    put(out, "terrane_cluster_letters_waiting", (double)traffic.letters_waiting, "In the outbox.");
+    put_family(out, "terrane_cluster_handovers_total", "direction", "Players handed over.",
+               (sample[]){{"in", (double)traffic.arrivals}, {"out", (double)traffic.departures}, {0}});
+    put_family(out, "terrane_cluster_bytes_total", "direction", "Of messages between zones.",
+               (sample[]){{"in", (double)traffic.received_bytes}, {"out", (double)traffic.sent_bytes}, {0}});
+}
+
 void metrics_write(const metric_sources *from, buffer *out) {
-    put_ticks(from, out);
-    put_sessions(from, out);
-    put_world(from, out);
-    put_commits(from, out);
+    if (from->server != NULL) {
+        put_ticks(from, out);
+        put_sessions(from, out);
+        put_world(from, out);
+        put_commits(from, out);
+    }
+    if (from->cluster != NULL) {
+        put_cluster(from, out);
+    }
     put_process(from, out);
 }

@@ -3,10 +3,12 @@
 #define METRICS_H
 
 #include "loop.h"
+#include "member.h"
 
 typedef struct {
     const loop *events;
-    game *server;
+    game *server;          /* NULL for a standby. */
+    const member *cluster; /* NULL for a single server. */
     const store *storage;
     const rules *scripts;
     uint32_t max_players;

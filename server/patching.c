@@ -14,6 +14,11 @@ typedef struct {
 static void plan(disk_read *read, const disk_view *view) {
     planning *self = (planning *)read;
     self->sound = patch_plan(&self->def, view, &self->result, self->why);
+    /* A patch moves records between places, and knows nothing of what other zones have. */
+    if (self->sound && self->result.has_scanned && disk_has_records(view, DISK_ZONE)) {
+        self->sound = problem_set(self->why, "the world folder has changed, and one zone cannot be patched alone; "
+                                             "gather and split the cluster as docs/cluster.md says");
+    }
 }
 
 static void log_line(bool is_warning, const char *line) {

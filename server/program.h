@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "listen_address.h"
+#include "member.h"
 #include "world.h"
 
 typedef struct {
@@ -21,6 +22,7 @@ typedef struct {
     retention journal, events;
     bool all_movers;
     bool accepts_other_world;
+    cluster_settings cluster;
 } program_settings;
 
 int program_run(const program_settings *settings); /* Until a signal stops it. Returns the exit code. */

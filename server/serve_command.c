@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cluster_flags.h"
 #include "commands.h"
 #include "log.h"
 #include "net.h"
@@ -17,6 +18,7 @@
 #define MAX_KEPT_DAYS 36500
 #define MAX_KEPT_MB 10000000
 #define MAX_TIMEOUT_S 3600
+#define MAX_SNAPSHOT_KB 100000000
 #define ADMIN_SOCKET_NAME "admin.sock"
 
 enum {
@@ -40,6 +42,10 @@ enum {
     FLAG_ALL_MOVERS,
     FLAG_ACCEPT_OTHER_WORLD,
     FLAG_LOG_FORMAT,
+    FLAG_NATS,
+    FLAG_ZONE = FLAG_NATS + NATS_FLAG_COUNT,
+    FLAG_ADVERTISE,
+    FLAG_SNAPSHOT_KB,
 };
 
 static const command_flag flags[] = {
@@ -76,6 +82,12 @@ static const command_flag flags[] = {
     [FLAG_ACCEPT_OTHER_WORLD] = {PATCH_ACCEPT_FLAG, NULL, "TERRANE_ACCEPT_OTHER_WORLD",
                                  .help = "Use the data although it has another world's name or seed."},
     [FLAG_LOG_FORMAT] = {"log-format", "text|json", "TERRANE_LOG_FORMAT", "text", .help = "Of the log on stderr."},
+    NATS_FLAGS(FLAG_NATS, false, "Serve one zone of a cluster, on these NATS servers."),
+    [FLAG_ZONE] = {"zone", "NAME", "TERRANE_ZONE", .help = "Which one. A second server for it is a standby."},
+    [FLAG_ADVERTISE] = {"advertise", "HOST:PORT", "TERRANE_ADVERTISE",
+                        .help = "Where players reach this server. Default: where it listens"},
+    [FLAG_SNAPSHOT_KB] = {"snapshot-kb", "N", "TERRANE_SNAPSHOT_KB", "16000",
+                          .help = "The least that a zone's stream grows between snapshots."},
 };
 
 /* Each of these returns an exit code, and has said why unless it is EXIT_SUCCESS. */
@@ -163,6 +175,44 @@ static int read_log_format(const command_value *value) {
     return EXIT_SUCCESS;
 }
 
+static int read_advertise(const command_value *value, const command_value *listen, const program_settings *settings) {
+    if (value->text == NULL) {
+        return strcmp(settings->listen.host, "0.0.0.0") != 0
+                   ? EXIT_SUCCESS
+                   : command_refuse(listen, "players cannot be sent to this address; add --advertise HOST:PORT");
+    }
+    const size_t host_size = strspn(value->text, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789.-_");
+    unsigned long port;
+    if (host_size == 0 || value->text[host_size] != ':' || strlen(value->text) > WIRE_MAX_ADDRESS_BYTES ||
+        !command_parse_count(value->text + host_size + 1, 1, UINT16_MAX, &port)) {
+        return command_refuse(value, "expected HOST:PORT in at most %d bytes, such as west.example.com:7777",
+                              WIRE_MAX_ADDRESS_BYTES);
+    }
+    return EXIT_SUCCESS;
+}
+
+static int read_cluster(const command_value *values, program_settings *settings) {
+    cluster_settings *cluster = &settings->cluster;
+    uint32_t snapshot_kb = 0;
+    if (cluster_flags_read(&values[FLAG_NATS], &cluster->nats) != EXIT_SUCCESS ||
+        read_count(&values[FLAG_SNAPSHOT_KB], MAX_SNAPSHOT_KB, &snapshot_kb) != EXIT_SUCCESS) {
+        return EXIT_USAGE;
+    }
+    cluster->zone_name = values[FLAG_ZONE].text;
+    cluster->advertise = values[FLAG_ADVERTISE].text;
+    cluster->snapshot_after_bytes = snapshot_kb * UINT64_C(1000);
+    if (cluster->nats.urls == NULL) {
+        const command_value *stray = &values[cluster->zone_name != NULL ? FLAG_ZONE : FLAG_ADVERTISE];
+        return stray->text == NULL ? EXIT_SUCCESS
+                                   : command_refuse(stray, "that is for a cluster; add --cluster NATS_URL");
+    }
+    if (cluster->zone_name == NULL) {
+        command_fail("--cluster needs --zone NAME, one of the zones in world.lua");
+        return EXIT_USAGE;
+    }
+    return read_advertise(&values[FLAG_ADVERTISE], &values[FLAG_LISTEN], settings);
+}
+
 static int serve(const command_line *line) {
     const command_value *values = line->values;
     program_settings settings = {
@@ -189,7 +239,8 @@ static int serve(const command_line *line) {
         read_retention(&values[FLAG_JOURNAL_DAYS], &values[FLAG_JOURNAL_MB], 0, &settings.journal) != EXIT_SUCCESS ||
         read_retention(&values[FLAG_EVENTS_DAYS], &values[FLAG_EVENTS_MB], 1, &settings.events) != EXIT_SUCCESS ||
         read_time_scale(&values[FLAG_TIME_SCALE], &settings) != EXIT_SUCCESS ||
-        read_listen(&values[FLAG_LISTEN], values[FLAG_OPEN].text != NULL, &settings) != EXIT_SUCCESS) {
+        read_listen(&values[FLAG_LISTEN], values[FLAG_OPEN].text != NULL, &settings) != EXIT_SUCCESS ||
+        read_cluster(values, &settings) != EXIT_SUCCESS) {
         return EXIT_USAGE;
     }
     settings.timeout_ms = timeout_s * 1000;
@@ -210,6 +261,7 @@ const command serve_command = {
                 "  terrane-server --http 127.0.0.1:8080             with a live map, probes and metrics\n"
                 "  terrane-server --listen 0.0.0.0:7777 --open      for guests on a network that you trust\n"
                 "  terrane-server --listen 0.0.0.0:7777 --token-key-file token.key\n"
+                "  terrane-server --world my-world --cluster nats://127.0.0.1:4222 --zone west\n"
                 "  terrane-admin --admin data/admin.sock status     how it is doing\n",
     .run = serve,
 };

@@ -5,6 +5,7 @@
 
 #include "client/held_tile.h"
 #include "private/rate.h"
+#include "private/tile.h"
 
 /* What few objects have. */
 typedef struct {
@@ -226,7 +227,7 @@ void mirror_drop_old_tiles(mirror *view, terrane_position viewer, const int32_t 
         if (!held->has_old_objects || held->has_old_ground == view->without_terrain) {
             continue;
         }
-        if (terrane_tile_wanted(held->tile, viewer, radius_m[held->tile.level], false)) {
+        if (tile_wanted(held->tile, viewer, radius_m[held->tile.level], false)) {
             view->has_old_tiles = true;
         } else {
             array_push(&unwanted, held);

@@ -299,7 +299,8 @@ static void start_next_line(connection *client) {
     if (client->listener->audit && admin_is_audited(line)) {
         slot->audit_entry = audit_entry(client->caller, line);
     }
-    admin_start(client->listener->desk, line, (admin_listener){slot, on_answer, on_applied});
+    admin_start(client->listener->desk, line,
+                (admin_listener){.context = slot, .answer = on_answer, .applied = on_applied});
 }
 
 static bool may_start_next_line(connection *client) {

@@ -45,6 +45,19 @@ void batch_add(buffer *batch, disk_table table, slice key, const int64_t *amount
     buffer_free(&value);
 }
 
+bool batch_is_sound(slice batch) {
+    while (batch.size >= HEADER_BYTES && batch.data[VERB_AT] <= BATCH_ADD && batch.data[TABLE_AT] < DISK_TABLE_COUNT) {
+        const size_t key_size = (size_t)bytes_read_big(batch.data + KEY_SIZE_AT, KEY_SIZE_BYTES);
+        const size_t size =
+            HEADER_BYTES + key_size + (size_t)bytes_read_big(batch.data + VALUE_SIZE_AT, VALUE_SIZE_BYTES);
+        if (key_size == 0 || key_size > DISK_MAX_KEY_BYTES || size > batch.size) {
+            return false;
+        }
+        batch = (slice){batch.data + size, batch.size - size};
+    }
+    return batch.size == 0;
+}
+
 bool batch_next(slice *rest, batch_write *write_out) {
     if (rest->size == 0) {
         return false;

@@ -22,6 +22,8 @@ void batch_put(buffer *batch, disk_table table, slice key, slice value);
 void batch_delete(buffer *batch, disk_table table, slice key);
 void batch_add(buffer *batch, disk_table table, slice key, const int64_t *amounts, size_t count);
 
+bool batch_is_sound(slice batch); /* For one from elsewhere. The rest here asserts it. */
+
 /* Takes the next write off the front of `rest`. False at the end. */
 bool batch_next(slice *rest, batch_write *write_out);
 

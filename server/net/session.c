@@ -247,7 +247,7 @@ static void let_in(session *client) {
 }
 
 /* Whether the account is to play here. If that is not known yet, the next tick asks again. */
-static bool route(session *client, const access_record *record) {
+static bool plays_here(session *client, const access_record *record) {
     session_host *host = client->host;
     const char *address = NULL;
     const route_verdict verdict =
@@ -278,7 +278,7 @@ static void take_record(void *context, access_entry *entry) {
         session_end(client, TERRANE_REASON_ERROR, "the record of this account's logins cannot be read");
         return;
     }
-    if (host->def.routes.find && (session_is_over(client) || !route(client, access_get(entry)))) {
+    if (host->def.routes.find && (session_is_over(client) || !plays_here(client, access_get(entry)))) {
         return;
     }
     problem why;

@@ -11,6 +11,7 @@ struct store {
     data_folder folder;
     database *tables;
     writer *scribe;
+    commit_route route;
     uv_async_t wake;
     size_t reads_under_way;
 };
@@ -60,7 +61,9 @@ static void store_progress(void *context, disk_progress *progress_out) {
 }
 
 bool store_commit_now(store *storage, const buffer *batch, problem *why) {
-    return database_commit(storage->tables, batch, 1, why);
+    const commit_route route = storage->route;
+    return route.commit != NULL ? route.commit(route.context, batch, 1, why)
+                                : database_commit(storage->tables, batch, 1, why);
 }
 
 disk store_interface(store *storage) {
@@ -78,6 +81,7 @@ database *store_database(store *storage) {
 }
 
 void store_set_route(store *storage, commit_route route) {
+    storage->route = route;
     writer_set_route(storage->scribe, route);
 }
 

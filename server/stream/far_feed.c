@@ -13,7 +13,7 @@ static feed *find(const feed_set *feeds, terrane_tile tile) {
 
 /* Changes */
 
-static void note_stale(feed_set *feeds, feed *shared, uint64_t batch) {
+void far_feed_note_stale(feed_set *feeds, feed *shared, uint64_t batch) {
     far_state *far = shared->far;
     far->changed_batch = batch > far->changed_batch ? batch : far->changed_batch;
     if (shared->state == FEED_READY && batch > far->seen_batch) {
@@ -23,7 +23,7 @@ static void note_stale(feed_set *feeds, feed *shared, uint64_t batch) {
 }
 
 static void note_change_in(feed_set *feeds, feed *shared, const horizon_change *change) {
-    note_stale(feeds, shared, change->batch);
+    far_feed_note_stale(feeds, shared, change->batch);
     const terrane_tile cell = {0, change->column.x, change->column.z};
     const terrane_tile child = shared->tile.level == 1 ? cell : terrane_tile_parent(cell);
     const bool is_landmark = change->of->far.shape.level == TERRANE_LEVELS - 1;
@@ -63,7 +63,7 @@ static void patch_ground(feed *shared, const height_patch *patch) {
 
 /* The ground follows at once, with level 0. What stands or lies on it follows when the tile is made again. */
 void far_feed_change_ground(feed_set *feeds, feed *shared, const height_patch *patch, uint64_t batch) {
-    note_stale(feeds, shared, batch);
+    far_feed_note_stale(feeds, shared, batch);
     if (shared->ground.size > 0) {
         patch_ground(shared, patch);
     } else if (shared->state != FEED_DAMAGED) {
@@ -137,16 +137,6 @@ void far_feed_follow_changes(feed_set *feeds) {
         }
     }
     far_feed_forget_stored(feeds, horizon_durable_batch(feeds->w));
-}
-
-void far_feed_remake(feed_set *feeds, column_range area, uint64_t batch) {
-    size_t cursor = 0;
-    for (feed *shared; (shared = id_map_next(&feeds->by_key, &cursor)) != NULL;) {
-        const int32_t side = terrane_tile_size_m(shared->tile.level) / TERRANE_CELL_M;
-        if (shared->far && column_range_holds(area, (terrane_column){shared->tile.x * side, shared->tile.z * side})) {
-            note_stale(feeds, shared, batch);
-        }
-    }
 }
 
 /* Making */

@@ -134,7 +134,7 @@ void far_feed_open(feed_set *feeds, feed *shared);
 void far_feed_close(feed *shared);
 void far_feed_change_ground(feed_set *feeds, feed *shared, const height_patch *patch, uint64_t batch);
 void far_feed_follow_changes(feed_set *feeds); /* Once a tick. */
-void far_feed_remake(feed_set *feeds, column_range area, uint64_t batch);
+void far_feed_note_stale(feed_set *feeds, feed *shared, uint64_t batch);
 void far_feed_forget_stored(feed_set *feeds, uint64_t durable_batch);
 void feed_start_jobs(feed_set *feeds);
 

@@ -190,8 +190,18 @@ void stream_detach_viewer(stream *s, viewer *v) {
     v->who = NULL;
 }
 
-void stream_remake_far(stream *s, column_range area, uint64_t batch) {
-    far_feed_remake(&s->feeds, area, batch);
+void stream_remake_far(stream *s, column_range area, uint64_t batch, tile_list *regions_out) {
+    size_t cursor = 0;
+    for (feed *shared; (shared = id_map_next(&s->feeds.by_key, &cursor)) != NULL;) {
+        const terrane_tile tile = shared->tile;
+        const int32_t side = terrane_tile_size_m(tile.level) / TERRANE_CELL_M;
+        if (tile.level > 0 && column_range_holds(area, (terrane_column){tile.x * side, tile.z * side})) {
+            far_feed_note_stale(&s->feeds, shared, batch);
+            if (tile.level == TERRANE_LEVELS - 1) {
+                array_push(regions_out, tile);
+            }
+        }
+    }
 }
 
 static bool is_in_area(const viewer *v, const world_event *event) {

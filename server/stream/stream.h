@@ -60,10 +60,11 @@ void stream_remove_viewer(stream *s, viewer *v);
 /* The client lacks a part of a tile that it was offered. Ignored unless it still holds that tile. */
 void stream_want(viewer *v, wire_tile_part lacked);
 
-void stream_remake_far(stream *s, column_range area, uint64_t batch); /* Its far tiles, once that batch is durable. */
-
 typedef ARRAY(terrane_tile) tile_list;
 void stream_sent_tiles(const stream *s, terrane_id player_id,
                        tile_list *out); /* Appends those that its client holds. */
+
+/* Makes its far tiles there again, once that batch is durable. Appends those of the highest level. */
+void stream_remake_far(stream *s, column_range area, uint64_t batch, tile_list *regions_out);
 
 #endif

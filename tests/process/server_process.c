@@ -64,19 +64,23 @@ int server_set_up(void **state) {
     return 0;
 }
 
+void server_free(server_process *server) {
+    if (server->pid != 0) { /* The test failed. */
+        kill(server->pid, SIGKILL);
+        server_wait(server);
+        fprintf(stderr, "The server's log:\n%s", server_stderr(server));
+    }
+    disconnect(server);
+    json_decref(server->reply);
+    buffer_free(&server->received);
+    buffer_free(&server->text);
+    testing_remove_folder(&server->folder);
+}
+
 int server_tear_down(void **state) {
     server_process *servers = *state;
     for (server_process *server = servers; server < servers + SERVER_COUNT; server++) {
-        if (server->pid != 0) { /* The test failed. */
-            kill(server->pid, SIGKILL);
-            server_wait(server);
-            fprintf(stderr, "The server's log:\n%s", server_stderr(server));
-        }
-        disconnect(server);
-        json_decref(server->reply);
-        buffer_free(&server->received);
-        buffer_free(&server->text);
-        testing_remove_folder(&server->folder);
+        server_free(server);
     }
     free(servers);
     return 0;
@@ -232,7 +236,7 @@ void server_expect_failure(server_process *server, const char *const *arguments,
 
 /* The admin socket */
 
-static bool try_connect(server_process *server) {
+bool server_try_connect(server_process *server) {
     disconnect(server);
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     const testing_path path = testing_join(&server->folder, "data/admin.sock");
@@ -244,7 +248,7 @@ static bool try_connect(server_process *server) {
 
 void server_connect(server_process *server) {
     const int64_t deadline_ms = process_now_ms() + PROCESS_PATIENCE_MS;
-    while (!try_connect(server)) {
+    while (!server_try_connect(server)) {
         int code;
         if (has_exited(server, &code)) {
             fail_msg("the server exited with %d: %s", code, server_stderr(server));

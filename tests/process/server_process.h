@@ -28,6 +28,8 @@ typedef struct {
     json_t *reply;
 } server_process;
 
+void server_free(server_process *server); /* With its folder. One that is running is killed, and its log shown. */
+
 /* For cmocka. The state is an array of two server_process, neither running, each with a folder of its own. */
 int server_set_up(void **state);
 int server_tear_down(void **state);
@@ -42,7 +44,8 @@ void server_start(server_process *server, const char *const *arguments); /* And 
 int server_run(server_process *server, const char *const *arguments);    /* And waits for its exit code. */
 void server_connect(server_process *server);                             /* Anew, to data/admin.sock. */
 
-int server_wait(server_process *server); /* The exit code, or 128 and the signal. */
+bool server_try_connect(server_process *server); /* Only if it answers now. */
+int server_wait(server_process *server);         /* The exit code, or 128 and the signal. */
 void server_signal(const server_process *server, int number);
 void server_stop(server_process *server); /* With SIGTERM, and expects exit code 0. */
 void server_kill(server_process *server); /* With SIGKILL. Replies that it had sent can still be received. */
