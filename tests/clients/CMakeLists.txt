@@ -1,4 +1,5 @@
 python_test(python_client_test)
+python_test(python_cluster_test release-only)
 python_test(python_wire_test release-only)
 python_test(installed_clients_test release-only)
 

@@ -10,8 +10,10 @@ from .errors import Closed, Reason
 from .link import Connected, Disconnected, Link, split_address
 from .wire import Message, Type
 
-_PASSING = {Reason.LOST, Reason.UNREACHABLE, Reason.FULL, Reason.STOPPING, Reason.SLOW, Reason.TAMPERED}
+_PASSING = {Reason.LOST, Reason.UNREACHABLE, Reason.FULL, Reason.STOPPING, Reason.SLOW, Reason.TAMPERED,
+            Reason.UNAVAILABLE}
 _FIRST_PAUSE_S, _LONGEST_PAUSE_S = 0.125, 4.0
+_CLUSTER_PAUSE_S, _CLUSTER_DIAL_S = 0.25, 1.1  # Short, since another server may answer at once.
 _MAX_REDIRECTS = 16  # In a row, in case they lead in a circle.
 
 
@@ -36,9 +38,12 @@ class Connection:
         self._link: Link | None = None
         self._hello = b""
         self._streams: tuple[Stream, Stream] | None = None  # Ours and the server's.
-        self._has_played = self._is_asking = False
-        self._redirects = 0
-        self._heard_at = self._dial_at = self._give_up_at = 0.0
+        self._has_played = self._is_asking = self._is_dialling = self._is_in_cluster = False
+        self._fallbacks: list[str] = []
+        self._silence_s = timeout_s
+        self._redirects = self._failures = 0
+        self._heard_at = self._dial_at = 0.0
+        self._give_up_at = time.monotonic() + reconnect_s
         self._pause_s = _FIRST_PAUSE_S
 
     def send(self, channel: int, message: bytes) -> None:
@@ -52,6 +57,7 @@ class Connection:
                 self._receive(self._link)
             elif time.monotonic() >= self._dial_at:
                 self._link, self._heard_at = Link(*split_address(self.address)), time.monotonic()
+                self._is_dialling = True
             else:
                 time.sleep(wait_s)
         except _Redirect as redirect:
@@ -78,15 +84,21 @@ class Connection:
     def _follow(self, address: str) -> None:
         self._hang_up()
         self.address, self._redirects = address, self._redirects + 1
+        self._is_in_cluster = self._redirects <= _MAX_REDIRECTS or self._has_played
         if self._redirects > _MAX_REDIRECTS:
             self._lose(Closed(Reason.UNREACHABLE, f"redirected more than {_MAX_REDIRECTS} times in a row"))
 
     def _lose(self, ending: Closed) -> None:
         self._hang_up()
         now = time.monotonic()
-        self.address, self._redirects = self._first_address, 0
-        self._dial_at, self._pause_s = now + self._pause_s, min(2 * self._pause_s, _LONGEST_PAUSE_S)
-        if ending.reason not in _PASSING or not self._has_played or self._dial_at > self._give_up_at:
+        addresses = [*self._fallbacks, self._first_address]
+        self.address = addresses[self._failures % len(addresses)]
+        self._redirects, self._failures = 0, self._failures + 1
+        self._is_in_cluster |= ending.reason == Reason.UNAVAILABLE
+        longest_s = _CLUSTER_PAUSE_S if self._is_in_cluster else _LONGEST_PAUSE_S
+        self._dial_at, self._pause_s = now + self._pause_s, min(2 * self._pause_s, longest_s)
+        is_expected = self._has_played or (self._is_in_cluster and ending.reason != Reason.FULL)
+        if ending.reason not in _PASSING or not is_expected or self._dial_at > self._give_up_at:
             self.close(ending)
 
     def _receive(self, link: Link) -> None:
@@ -98,7 +110,8 @@ class Connection:
                 raise self._ending(event.code)
             else:
                 self._open(event.channel, event.data)
-        if time.monotonic() - self._heard_at > self._timeout_s:
+        patience_s = _CLUSTER_DIAL_S if self._is_dialling and self._is_in_cluster else self._silence_s
+        if time.monotonic() - self._heard_at > min(patience_s, self._timeout_s):
             raise self._ending(0)
 
     def _ending(self, code: int) -> Closed:
@@ -107,6 +120,7 @@ class Connection:
         return Closed(Reason.LOST if self.welcomed else Reason.UNREACHABLE, f"no answer from {self.address}")
 
     def _greet(self) -> None:
+        self._is_dialling = False
         if isinstance(self._login, Credential):
             who: dict[str, object] = {"voucher": self._login.voucher, "nonce": secrets.token_bytes(NONCE_BYTES)}
         else:
@@ -139,18 +153,22 @@ class Connection:
     def _handle(self, message: Message) -> None:
         match message:
             case [Type.REFUSE, int(code), str(text), *_]:
-                self._is_asking &= code != Reason.FULL
+                self._is_asking &= code not in (Reason.FULL, Reason.UNAVAILABLE)
                 raise Closed(Reason.of_code(code), text)
             case [Type.REDIRECT, str(address), *_]:
                 split_address(address)
                 self._is_asking = False
                 raise _Redirect(address)
+            case [Type.FALLBACKS, int(silence_ms), list(addresses), *_]:
+                for fallback in addresses:
+                    split_address(fallback)
+                self._fallbacks, self._silence_s, self._is_in_cluster = addresses, silence_ms / 1000, True
             case [Type.TICKET, bytes(secret), bytes(voucher), *_] if self._streams:
                 self._login = Credential(secret, voucher)
             case [Type.WELCOME, *_]:
                 self._deliver(message)
                 self.welcomed = self._has_played = True
                 self.may_have_missed_a_welcome = self._is_asking = False
-                self._redirects = 0
+                self._redirects = self._failures = 0
             case _ if self.welcomed:
                 self._deliver(message)

@@ -24,6 +24,7 @@ class Reason(IntEnum):
     KICKED = 11
     FLOODING = 12
     TAMPERED = 13
+    UNAVAILABLE = 14
 
     @classmethod
     def of_code(cls, code: int) -> "Reason":

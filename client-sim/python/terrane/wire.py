@@ -49,6 +49,7 @@ class Type(IntEnum):
     GONE = 43
     SNAPSHOT = 44
     REDIRECT = 50
+    FALLBACKS = 51
 
 
 class Input(NamedTuple):
