@@ -160,8 +160,8 @@ static void workers_see_whole_batches_while_the_map_grows_a_hundredfold(void **s
         if (testing_chance(&random, 20)) {
             rig_wait_until_durable(rig);
         }
-        censuses[i] = (census){{.run = run_census, .done = finish_census},
- rig_progress(rig).durable, .done_count = &done_count};
+        censuses[i] =
+            (census){{.run = run_census, .done = finish_census}, rig_progress(rig).durable, .done_count = &done_count};
         const size_t done_before = done_count;
         rig->io.read(rig->io.context, &censuses[i].read);
         assert_int_equal(done_count, done_before);

@@ -115,7 +115,11 @@ stage *stage_create(terrane_client_def def) {
     def.callbacks = (terrane_client_callbacks){
         s,        on_state, on_added,      on_changed, on_removed, on_tile_added, on_tile_changed, on_tile_removed,
         on_reply, on_event, on_teleported, on_rebased, {0}};
-    const client_link network = {.context = s, .connect = link_connect, .send = link_send, .receive = link_receive, .disconnect = link_disconnect};
+    const client_link network = {.context = s,
+                                 .connect = link_connect,
+                                 .send = link_send,
+                                 .receive = link_receive,
+                                 .disconnect = link_disconnect};
     assert_int_equal(client_create_on_link(&def, network, 1234, &s->client), TERRANE_OK);
     stage_pass(s, 0);
     return s;
