@@ -31,7 +31,7 @@ json_t *http_ask(http_request *request, slice line) {
 
 static bool is_for_the_map(const admin_command *command) {
     static const char *const names[] = {"regions", "regions largest", "region", "region cells",
-                                        "cell",    "diffs",           "diff"};
+                                        "cell",    "diffs",           "diff",   "zones"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         if (strcmp(command->name, names[i]) == 0) {
             return true;

@@ -92,7 +92,7 @@ static size_t count_records(const server_process *server, const char *folder, di
 static void assert_tables_match(const server_process *server, const char *folder, bool is_backup) {
     for (disk_table table = 0; table < DISK_TABLE_COUNT; table++) {
         const size_t count = count_records(server, "data", table);
-        assert_true(count > 0);
+        assert_true(count > 0 || table == DISK_ZONE);
         if (is_backup || (table != DISK_META && table != DISK_INDEX && table != DISK_TIMERS)) {
             assert_int_equal(count_records(server, folder, table), count);
         }

@@ -91,7 +91,11 @@ static void begin_visit(visit *v) {
     def.radius_m[0] = def.radius_m[1] = def.radius_m[2] = 1;
     def.cache_bytes = 1 << 20;
     def.callbacks = (terrane_client_callbacks){.context = v, .replied = note_reply, .event = note_event};
-    const client_link link = {v, dial, say, v->line.context ? hear_live : hear_recorded, hang_up, NULL, NULL, NULL};
+    const client_link link = {.context = v,
+                              .connect = dial,
+                              .send = say,
+                              .receive = v->line.context ? hear_live : hear_recorded,
+                              .disconnect = hang_up};
     assert_int_equal(client_create_on_link(&def, link, 7, &v->client), TERRANE_OK);
 }
 

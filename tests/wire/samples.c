@@ -172,6 +172,12 @@ bool sample_server_message(size_t index, buffer *out) {
     case WIRE_OFFER:
         wire_encode_offer(out, &(wire_offer){{WIRE_PART_OBJECTS, {1, -1, 0}}, UINT64_MAX});
         break;
+    case WIRE_REDIRECT:
+        wire_encode_redirect(out, "east.example:7777");
+        break;
+    case WIRE_FALLBACKS:
+        wire_encode_fallbacks(out, &(wire_fallbacks){.silence_ms = 2000, .count = 2, .addresses = {{"a:1"}, {"b:2"}}});
+        break;
     default:
         break;
     }

@@ -15,7 +15,7 @@ const START_ZOOM = -2;
 const PICK_PX = 9;
 const MAX_SUGGESTIONS = 20;
 
-const state = { players: new Map(), cells: [], tiles: [], regions: [], selection: {}, polledAt: 0, pollMs: POLL_MS };
+const state = { players: new Map(), cells: [], tiles: [], regions: [], zones: [], selection: {}, polledAt: 0, pollMs: POLL_MS };
 const byId = (id) => document.getElementById(id);
 
 // One at a time, and not while the page is hidden.
@@ -141,6 +141,9 @@ async function start() {
   repeat(METRICS_MS, async () => {
     const metrics = await getMetrics();
     showMetrics(metrics);
+    const isInCluster = metrics.has("terrane_cluster_owner");
+    byId("zone-layer").hidden = !isInCluster;
+    state.zones = isInCluster ? (await ask("zones")).zones : [];
     storedBytes = metrics.get("terrane_diff_bytes");
     drawnBytes = drawnBytes === undefined ? storedBytes : drawnBytes;
   });

@@ -4,6 +4,8 @@ import { bytes, freshContext } from "./text.js";
 
 const LEVEL_COLOURS = ["#ffe566", "#5fe3ff", "#e0a8ff"];
 const MAX_NAMES = 60;
+const ZONE_COLOUR = "#ff7ad9";
+const ZONE_CAPTION_PX = [170, 50];
 
 // The canvas, in the world's terms.
 function frameOf(map, canvas) {
@@ -96,6 +98,32 @@ function drawTiles(frame, tiles) {
   }
 }
 
+function zoneCaption({ name, state, owner, players, commit_lag_ms, standbys, standby_lag_ms }) {
+  const spare = standbys > 0 ? `${standbys} standing by, lag ${standby_lag_ms} ms` : "no standby";
+  const served = owner ? [`${owner}, lag ${commit_lag_ms} ms`] : [];
+  return [`${name}: ${state === "up" ? `${players} playing` : state}`, ...served, spare];
+}
+
+// Each zone's caption is in the middle of the part that is in view. One that is not up is tinted.
+function drawZones({ context, width, height, point }, zones) {
+  const clamp = (value, most) => Math.max(-4, Math.min(most + 4, value));
+  const corner = (x, z) => point(x, z).map((value, axis) => clamp(value, [width, height][axis]));
+  context.textAlign = "center";
+  for (const zone of zones) {
+    const [west, north, east, south] = zone.bounds.map((edge, i) => (edge === null ? (i < 2 ? -Infinity : Infinity) : edge));
+    const [[left, top], [right, bottom]] = [corner(west, north), corner(east, south)];
+    context.beginPath();
+    context.rect(left, top, right - left, bottom - top);
+    context.fillStyle = zone.state === "up" ? "#0000" : "#e8463c55";
+    context.fill();
+    stroke(context, ZONE_COLOUR, 2);
+    if (right - left >= ZONE_CAPTION_PX[0] && bottom - top >= ZONE_CAPTION_PX[1]) {
+      zoneCaption(zone).forEach((line, i) => label(context, line, (left + right) / 2, (top + bottom) / 2 + 15 * i - 10));
+    }
+  }
+  context.textAlign = "start";
+}
+
 function dot(context, [x, y], radius, colour, edge, edgeWidth) {
   context.beginPath();
   context.arc(x, y, radius, 0, 2 * Math.PI);
@@ -159,6 +187,9 @@ export function drawOverlay(map, canvas, state) {
   }
   if (isOn("tiles") && state.selection.player) {
     drawTiles(frame, state.tiles);
+  }
+  if (isOn("zones")) {
+    drawZones(frame, state.zones);
   }
   drawSelection(frame, state.selection);
   if (isOn("players")) {
