@@ -26,8 +26,9 @@ func _ready() -> void:
 func target() -> TerraneObject:
 	var nearest: TerraneObject = client.objects.get(client.player.parent_id)
 	var nearest_m := REACH_M
+	var here := client.pose_of(client.player).origin
 	for object: TerraneObject in _usable.values() if nearest == null else []:
-		var distance_m := object.position.minus(client.player.position).length()
+		var distance_m := object.node.position.distance_to(here)
 		if distance_m < nearest_m:
 			nearest = object
 			nearest_m = distance_m
@@ -48,7 +49,7 @@ func use_of(object: TerraneObject) -> PackedStringArray:
 		&"chest":
 			return ["close", "close the chest"] if object.prop(&"items") != null else ["open", "open the chest"]
 		&"boat":
-			return ["leave", "get off"] if object.prop(&"driver") and _is_aboard() else ["board", "board the boat"]
+			return ["leave", "get off"] if _is_aboard() else ["board", "board the boat"]
 	return []
 
 

@@ -5,7 +5,7 @@ const Models := preload("models.gd")
 
 const COATS: Dictionary[StringName, Color] = {&"merchant": Color("7a4fa0"), &"enemy": Color("8f2525")}
 
-var _body := MeshInstance3D.new()
+var _body: MeshInstance3D
 var _limbs: Array[MeshInstance3D]
 var _last: Vector3
 var _stride := 0.0
@@ -31,7 +31,8 @@ func _terrane_update(object: TerraneObject) -> void:
 
 
 func _dress(object: TerraneObject) -> void:
-	var coat: Color = COATS.get(object.kind, Color.from_hsv(object.name.hash() * 37 % 100 / 100.0, 0.65, 0.8))
+	var coat: Color = COATS.get(object.kind, Color.from_hsv(object.name.hash() * 37 % 100 / 100.0, 0.55, 0.62))
+	_body = MeshInstance3D.new()
 	_body.mesh = Models.make(Models.torso.bind(coat))
 	add_child(_body)
 	for i in 4:
@@ -45,6 +46,6 @@ func _dress(object: TerraneObject) -> void:
 		label.name = "Name"
 		label.text = object.name
 		label.billboard = BaseMaterial3D.BILLBOARD_ENABLED
-		label.pixel_size = 0.008
+		label.pixel_size = 0.006
 		label.position.y = 2.15
 		add_child(label)

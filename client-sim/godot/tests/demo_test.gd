@@ -72,7 +72,7 @@ func test_the_player_walks_to_a_chest_and_empties_it():
 	await until(func(): return carried("ore") == 3, "it is emptied")
 	await press(KEY_G)
 	await until(func(): return "Well met, wanderer!" in demo.hud._news.text, "the other player answers")
-	look(-2.25, -0.15, 7)
+	look(-2.45, -0.18, 6)
 	await shoot("chest")
 
 
@@ -95,15 +95,12 @@ func test_the_player_fells_a_tree_plants_and_builds_a_tower():
 	await press(KEY_1)
 	await press(KEY_2)
 	await until(func(): return owned("crop") and owned("tower"), "both stand")
-	demo.hud.hide()
-	for view in [[-2.0, -0.26, 75], [1.0, -0.22, 90], [-1.1, -0.2, 170], [2.6, -0.25, 120]]:
-		look.callv(view)
-		await shoot("horizon%d" % view[2])
 
 
 func test_the_levels_show_in_colour():
+	demo.hud.hide()
 	await press(KEY_L)
-	look(-1.1, -0.45, 900)
+	look(-1.1, -0.42, 900)
 	expect(client.find_child("Land", true, false).material_overlay != null, "tiles are tinted")
 	await shoot("levels")
 	await press(KEY_L)
@@ -159,6 +156,15 @@ func test_the_player_sails():
 	await hold(KEY_W, false)
 	look(0.4, -0.15, 10)
 	await shoot("boat")
+
+
+func test_a_village_by_the_lake_is_drawn_to_the_horizon():
+	await teleport(455, -1212)
+	await until_settled()
+	expect(client.objects.values().any(func(each): return each.kind == "tower" and each.node.visible), "its tower shows")
+	demo.hud.hide()
+	look(-2.35, -0.26, 125)
+	await shoot("horizon")
 
 
 func test_the_player_jumps_fifty_km_and_comes_home():

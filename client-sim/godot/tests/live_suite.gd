@@ -43,9 +43,11 @@ func named(object_name, viewer = client):
 func teleport(x, z, y = "ground"):
 	server.admin(["teleport", client.player.name, x, y, z])
 	var place = TerranePosition.from_metres(x, 0, z)
-	await until(
-		func(): return client.player.position.x == place.x and client.player.position.z == place.z, "teleported"
-	)
+	await until(func(): return _is_at(place), "the player is teleported")
+
+
+func _is_at(place):
+	return client.player != null and client.player.position.x == place.x and client.player.position.z == place.z
 
 
 ## Stops when it is there, or when the ticks are up.

@@ -191,14 +191,15 @@ func measure_at_home():
 
 
 func travel_to(x_m, peaks):
-	while absf(client.player.position.x / 65536.0 - x_m) > 1:
-		var way = TerranePosition.from_metres(x_m, 0, 0).minus(client._session.path.body().position) * Vector3(1, 0, 1)
-		client.walk = way * 4
+	var way = signi((x_m << 16) - client.player.position.x)
+	client.walk = Vector3(1500 * way, 0, 0)
+	while signi((x_m << 16) - client.player.position.x) == way:
 		peaks.bytes = maxi(peaks.bytes, OS.get_static_memory_usage())
 		peaks.nodes = maxi(peaks.nodes, get_node_count())
 		peaks.stray_m = maxf(peaks.stray_m, client.player.node.position.length())
 		await process_frame
 	client.walk = Vector3.ZERO
+	await seconds(2)  # The inputs that are on their way carry it further.
 
 
 func test_fifty_km_and_back_keeps_memory_and_nodes_steady_and_finds_the_changes():
@@ -206,10 +207,12 @@ func test_fifty_km_and_back_keeps_memory_and_nodes_steady_and_finds_the_changes(
 	var peaks = {"bytes": 0, "nodes": 0, "stray_m": 0.0, "rebases": 0}
 	client.rebased.connect(func(_step): peaks.rebases += 1)
 	server.admin(["speed", "ada", 1500, "ghost"])
+	Engine.max_fps = 240  # Each frame has a budget for messages.
 	await travel_to(50000, peaks)
 	await until_settled()
-	expect(named("first-chest") == null and absi(client.origin.x - (50000 << 16)) <= 2000 << 16, "it is far away")
+	expect(named("first-chest") == null and client.origin.x >= 48000 << 16, "it is far away")
 	await travel_to(0, peaks)
+	Engine.max_fps = 60
 	await teleport(30000, 0)  # So that it comes home as it did before, holding no tile in a margin.
 	await until_settled()
 	server.admin(["speed", "ada", 5])

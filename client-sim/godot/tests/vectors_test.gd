@@ -3,6 +3,7 @@ extends "suite.gd"
 
 const Body = preload("res://addons/terrane/mover/body.gd")
 const Cipher = preload("res://addons/terrane/wire/cipher.gd")
+const Collider = preload("res://addons/terrane/mover/collider.gd")
 const Draft = preload("res://addons/terrane/scene/draft.gd")
 const Gait = preload("res://addons/terrane/mover/gait.gd")
 const Ground = preload("res://addons/terrane/wire/ground.gd")
@@ -13,6 +14,7 @@ const Pack = preload("res://addons/terrane/wire/pack.gd")
 const Probes = preload("res://addons/terrane/mesher/probes.gd")
 const Session = preload("res://addons/terrane/client/session.gd")
 const Tile = preload("res://addons/terrane/tile.gd")
+const Trail = preload("res://addons/terrane/client/trail.gd")
 const Unpack = preload("res://addons/terrane/wire/unpack.gd")
 
 
@@ -33,11 +35,8 @@ class Yard:
 			grounds[cell] = ground
 		return grounds[cell]
 
-	func has_colliders(_cell: Vector3i) -> bool:
-		return true
-
-	func colliders(cell: Vector3i) -> Array[Collider]:
-		return things.filter(func(thing): return Tile.at(0, thing.position.x, thing.position.z) == cell)
+	func obstacles(cell: Vector3i) -> Obstacles:
+		return Obstacles.new(things.filter(func(thing): return Tile.at(0, thing.position.x, thing.position.z) == cell))
 
 	func place(numbers, first = 0):
 		var origin = Tile.corner(corner)
@@ -115,6 +114,18 @@ func test_malformed_messages_end_the_connection():
 		expect_equal(reasons, [Session.Reason.BAD_SERVER], bad.about)
 
 
+func test_a_mover_is_drawn_two_ticks_behind_and_goes_on_for_five_anywhere_in_the_world():
+	var origin = TerranePosition.from_metres(9e8, 0, -9e8)
+	var trail = Trail.new(0)
+	for tick in range(1, 701):  # A metre a tick, with one late input.
+		var metres = tick - int(tick == 696)
+		trail.add(tick, origin.x + (metres << 16), 0, origin.z, fposmod(tick * 0.1, TAU), tick)
+	for now in [697.5, 698.0, 701.25, 704.0]:
+		var expected = Vector4(now - 2, 0, 0, minf(now - 2, 700) * 0.1)
+		expect_near(trail.place(now, origin), expected, 0.001, "the place at %f" % now)
+	expect_near(trail.place(800, origin), Vector4(705, 0, 0, 70), 0.001, "the place at which it stops")
+
+
 func test_packets_are_sealed_and_opened_as_published():
 	var given = vectors("access.json").connection
 	var cipher = cipher_of(given)
@@ -167,7 +178,7 @@ func yard_of(walk):
 	var origin = Tile.corner(yard.corner)
 	yard.bounds = [origin.x - walk.fence, origin.z - walk.fence, origin.x + walk.fence, origin.z + walk.fence]
 	for row in walk.colliders:
-		yard.things.append(Yard.Collider.new(yard.place(row), row[3], row[4], [row.slice(5)]))
+		yard.things.append(Collider.new(yard.place(row), row[3], row[4], [row.slice(5)]))
 	return yard
 
 

@@ -352,6 +352,7 @@ func _rebase(next: TerranePosition) -> void:
 	origin = next
 	_cast.origin = next
 	Rebase.new(self, step).apply()
+	_cast.animate()
 	_aim_probes()
 	_held = _held.filter(func(entry: Array) -> bool: return is_instance_id_valid(entry[0]))
 	for entry in _held:

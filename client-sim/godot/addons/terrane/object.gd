@@ -11,9 +11,13 @@ var kind: StringName
 ## A placed object's name, a player's account, or empty.
 var name: String
 ## Where the server last said that it is. Its [member node] is where it is drawn.
-var position := TerranePosition.new()
+var position: TerranePosition:
+	get:
+		return position if _trail == null else TerranePosition.new(_trail.x, _trail.y, _trail.z)
 ## In radians, as [member Node3D.rotation] is.
-var rotation: Vector3
+var rotation: Vector3:
+	get:
+		return rotation if _trail == null else Vector3(rotation.x, _trail.yaw, rotation.z)
 var scale: float
 ## The id of what it is attached to, or 0.
 var parent_id: int

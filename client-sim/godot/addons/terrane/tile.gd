@@ -30,6 +30,6 @@ static func corner(tile: Vector3i) -> TerranePosition:
 
 ## [param bounds] is min x, min z, max x and max z, in units.
 static func touches(tile: Vector3i, bounds: PackedInt64Array) -> bool:
-	var first := at(tile.y, bounds[0], bounds[1])
-	var last := at(tile.y, bounds[2], bounds[3])
-	return tile.x >= first.x and tile.x <= last.x and tile.z >= first.z and tile.z <= last.z
+	var bits := CELL_BITS + 2 * tile.y
+	var is_between := tile.x >= bounds[0] >> bits and tile.x <= bounds[2] >> bits
+	return is_between and tile.z >= bounds[1] >> bits and tile.z <= bounds[3] >> bits

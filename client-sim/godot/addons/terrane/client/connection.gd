@@ -98,7 +98,7 @@ func poll(deadline_us: int) -> void:
 		_call_found_address()
 	# What is waiting comes before the timeout: it may be the game, and not the server, that has stood still.
 	while _host != null and _take_event(_host.service()):
-		_heard_ms = now_ms
+		_heard_ms = Time.get_ticks_msec()  # Taking the event may itself have been slow.
 		if Time.get_ticks_usec() >= deadline_us:
 			break
 	var is_out_of_patience := _phase == Phase.DIALLING and _failures > 0 and now_ms >= _give_up_ms

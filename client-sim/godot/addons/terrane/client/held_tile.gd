@@ -1,8 +1,9 @@
 ## What has come of one tile. Its ground and its objects travel on different channels.
 
-const Collider := preload("../mover/collider.gd")
 const Far := preload("../wire/far.gd")
 const Ground := preload("../wire/ground.gd")
+const Obstacles := preload("../mover/obstacles.gd")
+const Trail := preload("trail.gd")
 
 enum Objects { ABSENT, ARRIVING, COMPLETE }
 
@@ -15,6 +16,6 @@ var drops_ahead := 0
 var state := Objects.ABSENT
 var far: Far
 var objects: Dictionary[int, TerraneObject]
-var slots: Dictionary[int, TerraneObject]
-var colliders: Array[Collider]
-var colliders_are_stale := true
+var slots: Dictionary[int, Trail]
+## Made when a body first comes near.
+var obstacles: Obstacles

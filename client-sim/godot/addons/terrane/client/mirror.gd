@@ -12,6 +12,7 @@ signal tiles_changed
 signal obstacles_changed
 
 const Body := preload("../mover/body.gd")
+const Collider := preload("../mover/collider.gd")
 const Far := preload("../wire/far.gd")
 const HeldTile := preload("held_tile.gd")
 const Kind := preload("kind.gd")
@@ -52,21 +53,19 @@ func ground_to_walk_on(cell: Vector3i) -> Ground:
 	return tiles[cell].ground if tiles.has(cell) else null
 
 
-func has_colliders(cell: Vector3i) -> bool:
-	return tiles.has(cell) and tiles[cell].state == HeldTile.Objects.COMPLETE
-
-
-func colliders(cell: Vector3i) -> Array[Collider]:
-	var held := tiles[cell]
-	if held.colliders_are_stale:
-		held.colliders_are_stale = false
-		held.colliders.clear()
+func obstacles(cell: Vector3i) -> Obstacles:
+	var held: HeldTile = tiles.get(cell)
+	if held == null or held.state != HeldTile.Objects.COMPLETE:
+		return null
+	if held.obstacles == null:
+		var colliders: Array[Collider] = []
 		for object: TerraneObject in held.objects.values():
 			if object._declared.blocks and object.parent_id == 0:
 				var shapes := object._declared.shapes(object._props)
 				var yaw := Message.angle(object.rotation.y)
-				held.colliders.append(Collider.new(object.position, yaw, roundi(object.scale * 256), shapes))
-	return held.colliders
+				colliders.append(Collider.new(object.position, yaw, roundi(object.scale * 256), shapes))
+		held.obstacles = Obstacles.new(colliders)
+	return held.obstacles
 
 
 ## Whether every tile within its level's radius of that place has come.
@@ -150,30 +149,35 @@ func move_player(steered: Body, vehicle_id: int) -> void:
 ## [param centre] is the cell of the snapshot's own position.
 func take_movers(bytes: PackedByteArray, centre: Vector3i, tick: int) -> bool:
 	_snapshot_count += 1
-	var found := PackedInt64Array()
-	if not Movers.decode(bytes, found):
+	var groups: Array[PackedInt64Array] = []
+	if not Movers.decode(bytes, groups):
 		return false
-	for at in range(0, found.size(), Movers.FIELDS):
-		var held: HeldTile = tiles.get(centre + Vector3i(found[at + Movers.EAST], 0, found[at + Movers.SOUTH]))
-		var object: TerraneObject = held.slots.get(found[at + Movers.SLOT]) if held != null else null
-		if object != null and tick > object._trail.last_tick:
-			_apply_record(object, found[at + Movers.RECORD], held.ground)
-			object._trail.note_snapshot(tick, _snapshot_count)
-			object._trail.add(tick, object.position, object.rotation.y)
+	for group in groups:
+		var cell := centre + Vector3i(group[Movers.EAST], 0, group[Movers.SOUTH])
+		if tiles.has(cell):
+			_apply_records(group, cell, tick)
 	return true
 
 
-static func _apply_record(object: TerraneObject, record: int, ground: Ground) -> void:
-	var x := object._cell.x * Tile.CELL_UNITS + (record >> Movers.X_SHIFT & 0x3fff) * Tile.UNITS_PER_STEP
-	var z := object._cell.z * Tile.CELL_UNITS + (record >> Movers.Z_SHIFT & 0x3fff) * Tile.UNITS_PER_STEP
-	var y := object.position.y
-	if record & 1:  # Of the heights with these low bits, the one nearest to where it was.
-		var lowest := (y >> 9) - (1 << Movers.Y_BITS - 1)
-		y = (lowest + ((record >> Movers.Y_SHIFT) - lowest & (1 << Movers.Y_BITS) - 1)) * Tile.UNITS_PER_STEP
-	elif ground != null:
-		y = ground.height_units(x, z)
-	object.position = TerranePosition.new(x, y, z)
-	object.rotation.y = (record >> Movers.YAW_SHIFT & 63) * TAU / 64
+func _apply_records(group: PackedInt64Array, cell: Vector3i, tick: int) -> void:
+	var slots := tiles[cell].slots
+	var ground := tiles[cell].ground
+	var west := cell.x * Tile.CELL_UNITS
+	var north := cell.z * Tile.CELL_UNITS
+	for at in range(Movers.FIRST_SLOT, group.size(), 2):
+		var trail: Trail = slots.get(group[at])
+		if trail == null or tick <= trail.last_tick:
+			continue
+		var record := group[at + 1]
+		var x := west + (record >> Movers.X_SHIFT & 0x3fff) * Tile.UNITS_PER_STEP
+		var z := north + (record >> Movers.Z_SHIFT & 0x3fff) * Tile.UNITS_PER_STEP
+		var y: int
+		if record & 1:  # Of the heights with these low bits, the one nearest to where it was.
+			var lowest := (trail.y >> 9) - (1 << Movers.Y_BITS - 1)
+			y = (lowest + ((record >> Movers.Y_SHIFT) - lowest & (1 << Movers.Y_BITS) - 1)) * Tile.UNITS_PER_STEP
+		else:
+			y = ground.height_units(x, z) if ground != null else trail.y
+		trail.add(tick, x, y, z, (record >> Movers.YAW_SHIFT & 63) * (TAU / 64), _snapshot_count)
 
 
 static func _tile_of(message: Array) -> Vector3i:
@@ -266,6 +270,7 @@ func _drop_objects(tile: Vector3i) -> void:
 	held.is_shown = false
 	held.shown_ground = null
 	held.far = null
+	held.obstacles = null
 	held.state = HeldTile.Objects.ABSENT
 	held.drops_ahead -= int(has_terrain)
 	_forget_if_empty(tile)
@@ -328,18 +333,22 @@ func _describe(object: TerraneObject, row: Array) -> void:
 
 
 func _place(object: TerraneObject, cell: Vector3i, row: Array, is_new: bool) -> void:
+	var rested := object.position
+	var rested_yaw := object.rotation.y
 	if row[SLOT] == null:
 		object._trail = null
 	elif object._trail == null:
 		object._trail = Trail.new(_snapshot_count)
 		if not is_new:  # One that sets out was at its resting place a tick before.
-			object._trail.add(row[TICK] - 1, object.position, object.rotation.y)
+			object._trail.add(row[TICK] - 1, rested.x, rested.y, rested.z, rested_yaw)
 	elif object._cell == cell and object._slot == row[SLOT] and object._trail.last_tick > row[TICK]:
 		return  # A message that was sent again must not pull it back.
-	object.position = TerranePosition.new(cell.x * Tile.CELL_UNITS + row[X], row[Y], cell.z * Tile.CELL_UNITS + row[Z])
-	object.rotation.y = row[YAW] * Message.RADIANS_PER_ANGLE
+	var at := TerranePosition.new(cell.x * Tile.CELL_UNITS + row[X], row[Y], cell.z * Tile.CELL_UNITS + row[Z])
+	object.position = at
+	var yaw: float = row[YAW] * Message.RADIANS_PER_ANGLE
+	object.rotation.y = yaw
 	if object._trail != null:
-		object._trail.add(row[TICK], object.position, object.rotation.y)
+		object._trail.add(row[TICK], at.x, at.y, at.z, yaw)
 
 
 func _enter_cell(object: TerraneObject, cell: Vector3i, slot: int) -> void:
@@ -348,7 +357,7 @@ func _enter_cell(object: TerraneObject, cell: Vector3i, slot: int) -> void:
 	object._slot = slot
 	held.objects[object.id] = object
 	if slot >= 0:
-		held.slots[slot] = object
+		held.slots[slot] = object._trail
 	_note_obstacle(object, held)
 
 
@@ -356,14 +365,14 @@ func _leave_cell(object: TerraneObject) -> void:
 	var held: HeldTile = tiles.get(object._cell)
 	if held != null:
 		held.objects.erase(object.id)
-		if held.slots.get(object._slot) == object:
+		if held.slots.get(object._slot) == object._trail:
 			held.slots.erase(object._slot)
 		_note_obstacle(object, held)
 
 
 func _note_obstacle(object: TerraneObject, held: HeldTile) -> void:
-	if object._declared.blocks and not held.colliders_are_stale:
-		held.colliders_are_stale = true
+	if object._declared.blocks and held.obstacles != null:
+		held.obstacles = null
 		obstacles_changed.emit()
 
 

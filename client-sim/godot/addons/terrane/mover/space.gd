@@ -32,7 +32,8 @@ var _solids: Array[Block]
 var _cutouts: Array[Block]
 var _ground: Ground
 var _ground_cell: Vector3i
-var _corners := PackedInt64Array([0, 0, 0, 0])  # Of the quad last fetched, in height steps above the origin.
+var _quad := Vector2i.MAX  # The last that was fetched,
+var _prisms: Array[PackedInt64Array]  # and the ground under its two triangles.
 var _span := Span.new()
 
 
@@ -50,7 +51,7 @@ func ground_height(point: Vector3i) -> int:
 	if not _fetch_quad(quad):
 		return NO_GROUND
 	var is_second := (point.x & QUAD_UNITS - 1) + (point.z & QUAD_UNITS - 1) > QUAD_UNITS
-	return Contact.on_plane(_prism(quad, is_second), 4, 0).height(point)
+	return Contact.on_plane(_prisms[int(is_second)], 4, 0).height(point)
 
 
 ## Null if it meets nothing. A segment passes out of a block in which it starts, but meets the ground at once.
@@ -67,7 +68,7 @@ func sweep(from: Vector3i, to: Vector3i) -> Contact:
 	for z in range(low.z >> QUAD_BITS, (high.z >> QUAD_BITS) + 1):
 		for x in range(low.x >> QUAD_BITS, (high.x >> QUAD_BITS) + 1):
 			for triangle in 2 if _fetch_quad(Vector2i(x, z)) else 0:
-				var met := _meet_prism(_prism(Vector2i(x, z), triangle == 1), from, to)
+				var met := _meet_prism(_prisms[triangle], from, to)
 				first = met if met != null and met.comes_before(first) else first
 	return first
 
@@ -102,16 +103,15 @@ func _cover(low: Vector3i, high: Vector3i) -> void:
 func _search_cell(cell: Vector3i) -> void:
 	if not Tile.touches(cell, bounds):
 		return
-	if not _world.has_colliders(cell):
+	var obstacles := _world.obstacles(cell)
+	if obstacles == null:
 		is_incomplete = true
 		return
 	var x := origin.x + (_low.x + _high.x) / 2
 	var z := origin.z + (_low.z + _high.z) / 2
 	var half := maxi(_high.x - _low.x, _high.z - _low.z) / 2 + 2 + Block.widen(_radius)
-	for collider in _world.colliders(cell):
-		var at := collider.position
-		if absi(at.x - x) <= half + collider.reach and absi(at.z - z) <= half + collider.reach:
-			_add_blocks(collider)
+	for collider in obstacles.near(x, z, half):
+		_add_blocks(collider)
 
 
 func _add_blocks(collider: Collider) -> void:
@@ -128,6 +128,8 @@ func _add_blocks(collider: Collider) -> void:
 
 ## False where there is no ground.
 func _fetch_quad(quad: Vector2i) -> bool:
+	if quad == _quad:
+		return true
 	var cell := Tile.at(0, origin.x + quad.x * QUAD_UNITS, origin.z + quad.y * QUAD_UNITS)
 	if _ground == null or cell != _ground_cell:
 		if not Tile.touches(cell, bounds):
@@ -138,19 +140,22 @@ func _fetch_quad(quad: Vector2i) -> bool:
 			is_incomplete = true
 			return false
 	var floor_steps := origin.y / Tile.UNITS_PER_STEP
+	var corners := PackedInt64Array()
 	for i in 4:
 		var steps := _ground.sample((quad.x & 63) + (i & 1), (quad.y & 63) + (i >> 1))
-		_corners[i] = clampi(steps - floor_steps, -MAX_RELIEF_STEPS, MAX_RELIEF_STEPS)
+		corners.append(clampi(steps - floor_steps, -MAX_RELIEF_STEPS, MAX_RELIEF_STEPS))
+	_quad = quad
+	_prisms = [_prism(quad, corners, false), _prism(quad, corners, true)]
 	return true
 
 
-## The ground under one triangle of the fetched quad: its diagonal side, its surface, and its other two sides.
-func _prism(quad: Vector2i, is_second: bool) -> PackedInt64Array:
+## Its diagonal side, its surface, and its other two sides. The corners are in height steps above the origin.
+static func _prism(quad: Vector2i, corners: PackedInt64Array, is_second: bool) -> PackedInt64Array:
 	var west := quad.x * QUAD_UNITS
 	var north := quad.y * QUAD_UNITS
-	var x := _corners[2] - _corners[3] if is_second else _corners[0] - _corners[1]
-	var z := _corners[1] - _corners[3] if is_second else _corners[0] - _corners[2]
-	var surface := x * (west + QUAD_UNITS) + QUAD_UNITS * _corners[1] + z * north - (QUAD_STEPS - 1)
+	var x := corners[2] - corners[3] if is_second else corners[0] - corners[1]
+	var z := corners[1] - corners[3] if is_second else corners[0] - corners[2]
+	var surface := x * (west + QUAD_UNITS) + QUAD_UNITS * corners[1] + z * north - (QUAD_STEPS - 1)
 	var out := Block.ONE if is_second else -Block.ONE
 	var far := QUAD_UNITS if is_second else 0
 	return [

@@ -2,8 +2,8 @@
 extends RefCounted
 ## What a body moves through. Nothing is asked of a cell that is wholly outside the bounds.
 
-const Collider := preload("collider.gd")
 const Ground := preload("../wire/ground.gd")
+const Obstacles := preload("obstacles.gd")
 
 ## Min x, min z, max x and max z, in units, edges included.
 var bounds := PackedInt64Array([0, 0, 0, 0])
@@ -14,6 +14,5 @@ var reach_units: int
 ## Null for a cell that is not there.
 @abstract func ground_to_walk_on(cell: Vector3i) -> Ground
 
-@abstract func has_colliders(cell: Vector3i) -> bool
-
-@abstract func colliders(cell: Vector3i) -> Array[Collider]
+## Likewise.
+@abstract func obstacles(cell: Vector3i) -> Obstacles

@@ -1,6 +1,7 @@
 extends Node3D
 ## The objects' nodes: it makes them from their kinds' scenes, poses them on each frame, and frees them.
 
+const Glides := preload("glides.gd")
 const Mirror := preload("../client/mirror.gd")
 const Objects := preload("../mesher/objects.gd")
 const Session := preload("../client/session.gd")
@@ -13,6 +14,7 @@ var session: Session
 var origin: TerranePosition
 
 var _animated: Dictionary[int, TerraneObject]
+var _glides := Glides.new()
 ## Objects that left with their cell. Their nodes stay until a coarser tile has taken over, or they come again.
 var _lingering: Dictionary[int, TerraneObject]
 var _drawn_cells: Dictionary[Vector3i, bool]
@@ -42,6 +44,7 @@ func change(object: TerraneObject) -> void:
 
 func leave(object: TerraneObject, with_cell: bool) -> void:
 	_animated.erase(object.id)
+	_glides.erase(object.id)
 	if with_cell and is_instance_valid(object.node) and object.node.visible:
 		_lingering[object.id] = object
 	else:
@@ -71,6 +74,7 @@ func follow_tiles(drawn: Dictionary) -> void:
 
 func animate() -> void:
 	var now := float(session.time.server_us) / Session.Pace.TICK_US
+	_glides.advance(now, origin)
 	var vehicle: TerraneObject = session.mirror.objects.get(session.path.vehicle)
 	if vehicle != null:
 		_animated[vehicle.id] = vehicle
@@ -85,16 +89,22 @@ func pose(object: TerraneObject, now: float, parents_left: int = MAX_PARENTS) ->
 		return pose(session.mirror.objects[object.parent_id], now, parents_left - 1) * object._seat
 	if object._cell == Mirror.NO_CELL or object.id == session.path.vehicle:
 		return session.path.pose(session.time.input_us, origin)
+	if _glides.has(object.id):
+		return _glides.pose(object.id)
 	if object._trail != null:
-		return object._trail.pose(now, origin)
+		return Glides.to_transform(object._trail.place(now, origin))
 	return Transform3D(Basis(Vector3.UP, object.rotation.y), object.position.minus(origin))
 
 
 func _transform(object: TerraneObject, now: float) -> Transform3D:
 	var drawn := pose(object, now)
-	if object.scale != 1.0 or object.rotation.x != 0.0 or object.rotation.z != 0.0:
+	if not _is_upright_and_unscaled(object):
 		drawn.basis *= Basis.from_euler(object.rotation * Vector3(1, 0, 1)) * object.scale
 	return drawn
+
+
+static func _is_upright_and_unscaled(object: TerraneObject) -> bool:
+	return object.scale == 1.0 and object.rotation.x == 0.0 and object.rotation.z == 0.0
 
 
 func _instantiate(object: TerraneObject) -> Node3D:
@@ -120,12 +130,17 @@ func _stand_in(object: TerraneObject) -> MeshInstance3D:
 
 func _refresh(object: TerraneObject) -> void:
 	var is_player := object._cell == Mirror.NO_CELL
-	object.node.transform = _transform(object, float(session.time.server_us) / Session.Pace.TICK_US)
-	object.node.visible = is_player or _drawn_cells.has(object._cell)
-	if is_player or object._trail != null or object.parent_id != 0:
+	var only_glides := object.parent_id == 0 and _is_upright_and_unscaled(object)
+	if object._trail != null:
+		_glides.put(object.id, object._trail, object.node if only_glides else null)
+	else:
+		_glides.erase(object.id)
+	if is_player or object.parent_id != 0 or object._trail != null and not only_glides:
 		_animated[object.id] = object
 	else:
 		_animated.erase(object.id)
+	object.node.transform = _transform(object, float(session.time.server_us) / Session.Pace.TICK_US)
+	object.node.visible = is_player or _drawn_cells.has(object._cell)
 
 
 func _tell(object: TerraneObject) -> void:

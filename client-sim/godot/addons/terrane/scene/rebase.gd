@@ -9,17 +9,24 @@ const CONTAINER := &"terrane_container"
 
 var _step: Vector3
 var _world: World3D
-var _client: Node3D
+var _roles: Dictionary[Node, StringName]  # Of those that stay.
 var _moved: Array[Node3D]  # The others move with these.
 var _delicate: Array[Node]  # Those for which a move is not enough.
 
 
 ## The client and its ancestors count as containers.
 func _init(client: Node3D, step: Vector3) -> void:
-	_client = client
 	_step = step
 	_world = client.get_world_3d()
-	_survey(client.get_tree().root)
+	var tree := client.get_tree()
+	var ancestor: Node = client
+	while ancestor != null:
+		_roles[ancestor] = CONTAINER
+		ancestor = ancestor.get_parent()
+	for role: StringName in [CONTAINER, FIXED]:
+		for node in tree.get_nodes_in_group(role):
+			_roles[node] = role
+	_survey(tree.root)
 
 
 func apply() -> void:
@@ -27,7 +34,7 @@ func apply() -> void:
 	for node in _delicate:
 		restorers.append(_steady(node))
 	for node in _moved:
-		node.global_position += _step
+		node.global_translate(_step)
 		node.reset_physics_interpolation()
 	for node in _delicate:  # All at once, or the physics server would see overlaps end and begin again.
 		if node is CollisionObject3D:
@@ -52,25 +59,23 @@ static func moved(value: Variant, step: Vector3) -> Variant:
 	return value
 
 
-## Its node has not been moved by an ancestor.
+## Its node is not moved by an ancestor.
 func _survey(node: Node) -> void:
-	if node.is_in_group(FIXED):
-		return
-	var is_container := node == _client or node.is_ancestor_of(_client) or node.is_in_group(CONTAINER)
-	if node is Node3D and not is_container:
-		if node.get_world_3d() == _world:
-			_moved.append(node)
-			_survey_carried(node)
-		return
-	for child in node.get_children(true):
-		_survey(child)
+	if node is Node3D and not _roles.has(node):
+		_moved.append(node)
+		_survey_carried(node)
+	elif _roles.get(node) != FIXED and (node is not Viewport or node.find_world_3d() == _world):
+		for child in node.get_children(true):
+			if child is MeshInstance3D and child.get_child_count(true) == 0 and not _roles.has(child):
+				_moved.append(child)  # Most are such, and a call for each would show as a hitch.
+			else:
+				_survey(child)
 
 
 func _survey_carried(node: Node3D) -> void:
 	if node is not MeshInstance3D and _is_delicate(node):
 		_delicate.append(node)
-	for index in node.get_child_count(true):
-		var child := node.get_child(index, true)
+	for child in node.get_children(true):
 		if child is Node3D and not child.top_level:
 			_survey_carried(child)
 		else:

@@ -8,6 +8,8 @@ const Series := preload("series.gd")
 const Tile := preload("../tile.gd")
 
 const MAX_SIDE := 512
+## Each level's spacing in units is two to this power.
+const SPACING_BITS: Array[int] = [17, 20, 22]
 
 var level: int
 ## Of the first sample, in spacings from the world's origin.
@@ -16,9 +18,12 @@ var size: Vector2i
 ## In height steps, row by row along z.
 var heights: PackedInt32Array
 
+var _spacing_bits: int
+
 
 func _init(of_level: int, first_sample: Vector2i, samples: Vector2i) -> void:
 	level = of_level
+	_spacing_bits = SPACING_BITS[level]
 	first = first_sample
 	size = samples
 	heights.resize(size.x * size.y)
@@ -46,19 +51,17 @@ func sample(column: int, row: int) -> int:
 
 ## In units, rounded down, on the triangles of the plain lattice. The place is in this tile.
 func height_units(x_units: int, z_units: int) -> int:
-	var side := Tile.SPACING_M[level] * TerranePosition.UNITS_PER_M
-	var x := x_units - first.x * side
-	var z := z_units - first.y * side
-	var at := z / side * size.x + x / side
-	var u := x % side
-	var v := z % side
+	var side := 1 << _spacing_bits
+	var at := ((z_units >> _spacing_bits) - first.y) * size.x + (x_units >> _spacing_bits) - first.x
+	var u := x_units & side - 1
+	var v := z_units & side - 1
+	var below := at + size.x
 	var weighted: int
 	if u + v <= side:
-		weighted = heights[at] * (side - u - v) + heights[at + 1] * u + heights[at + size.x] * v
+		weighted = heights[at] * (side - u - v) + heights[at + 1] * u + heights[below] * v
 	else:
-		weighted = heights[at + size.x + 1] * (u + v - side) + heights[at + 1] * (side - v)
-		weighted += heights[at + size.x] * (side - u)
-	return Integer.divide_down(weighted, side / Tile.UNITS_PER_STEP)
+		weighted = heights[below + 1] * (u + v - side) + heights[at + 1] * (side - v) + heights[below] * (side - u)
+	return weighted * Tile.UNITS_PER_STEP >> _spacing_bits
 
 
 ## A copy with the samples that it shares with [param change] replaced, or itself if they are the same.
