@@ -10,7 +10,7 @@ func set_up():
 	server = Server.new()
 	var flags = server.copy_default_world()
 	DirAccess.copy_absolute("res://demo/rules/travel.lua", server.path("world/rules/travel.lua"))
-	server.start(flags)
+	server.start(flags + ["--timeout", 300])  # One picture can take that long on a busy machine.
 	server.run_bots("res://demo/bots/companion.lua", 1)
 	RenderingServer.render_loop_enabled = false  # Drawing in software is slow, so only the pictures are drawn.
 	demo = load("res://demo/demo.tscn").instantiate()
@@ -118,6 +118,7 @@ func test_no_sky_shows_through_a_seam():
 	eye.fov = 25
 	demo.add_child(eye)
 	eye.make_current()
+	root.size = Vector2i(640, 360)
 	root.msaa_3d = Viewport.MSAA_DISABLED
 	var waters = client.find_children("Water", "", true, false)
 	waters.map(func(each): each.hide())

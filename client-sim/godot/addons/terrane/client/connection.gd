@@ -10,6 +10,8 @@ const Reason := preload("reason.gd")
 
 enum Phase { OVER, WAITING, RESOLVING, DIALLING, OPEN }
 
+## ENet would blame the server for a game that has stood still, so only silence counts.
+const ENET_PATIENCE_MS := 3_600_000
 const FIRST_PAUSE_MS := 125
 const MAX_PAUSE_DOUBLINGS := 4
 
@@ -125,6 +127,7 @@ func _take_event(event: Array) -> bool:
 		ENetConnection.EVENT_CONNECT:
 			_phase = Phase.OPEN
 			_peer.throttle_configure(5000, 2, 0)  # Or ENet drops inputs whenever the round trip varies.
+			_peer.set_timeout(32, ENET_PATIENCE_MS, ENET_PATIENCE_MS)
 			opened.emit()
 		ENetConnection.EVENT_RECEIVE:
 			received.emit(event[3], _peer.get_packet())
