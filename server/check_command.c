@@ -8,11 +8,13 @@
 #include "patch.h"
 #include "rules.h"
 
-enum { FLAG_WORLD, FLAG_DATA, FLAG_ACCEPT_OTHER_WORLD, FLAG_JSON };
+enum { FLAG_WORLD, FLAG_DATA, FLAG_OLD_WORLD, FLAG_ACCEPT_OTHER_WORLD, FLAG_JSON };
 
 static const command_flag flags[] = {
     [FLAG_WORLD] = {"world", "DIR", "TERRANE_WORLD", .required = true, .help = "The world folder to check."},
     [FLAG_DATA] = {"data", "DIR", .help = "Also say what a start would do to this data. It is only read."},
+    [FLAG_OLD_WORLD] = {PATCH_OLD_WORLD_FLAG, "DIR",
+                        .help = "The world that the data fits now, to leave out what was buried or floating already."},
     [FLAG_ACCEPT_OTHER_WORLD] = {PATCH_ACCEPT_FLAG, .help = "Data with another world's name or seed is no mistake."},
     [FLAG_JSON] = {"json", .help = "Print one JSON object, with \"ok\" and \"mistakes\"."},
 };
@@ -66,7 +68,10 @@ static void examine(const command_line *line, patch *dry_run, problem_list *mist
         return;
     }
     rules_destroy(rules_create(base, mistakes));
+    const char *old_folder = line->values[FLAG_OLD_WORLD].text;
+    content *old_base = old_folder != NULL ? content_load_indexed(old_folder, data, mistakes) : NULL;
     const patch_def def = {.base = base,
+                           .old_base = old_base,
                            .steps = migrations_load(base, mistakes),
                            .data_folder = data,
                            .accepts_other_world = line->values[FLAG_ACCEPT_OTHER_WORLD].text != NULL,
@@ -75,6 +80,7 @@ static void examine(const command_line *line, patch *dry_run, problem_list *mist
         try_patch(&def, dry_run, mistakes);
     }
     migrations_destroy(def.steps);
+    content_destroy(old_base);
     content_destroy(base);
 }
 
@@ -100,6 +106,6 @@ const command check_command = {
     .flag_count = COUNT_OF(flags),
     .examples = "  terrane-server check --world my-world\n"
                 "  terrane-server check --world my-world --json\n"
-                "  terrane-server check --world next-world --data my-data\n",
+                "  terrane-server check --world next-world --data my-data --old-world my-world\n",
     .run = check,
 };

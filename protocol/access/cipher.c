@@ -23,7 +23,7 @@ struct cipher {
 };
 
 static void derive(const hmac_key *master, const char *label, const uint8_t *nonce, slice hello, uint8_t *key_out) {
-    const slice parts[] = {{(const uint8_t *)label, strlen(label)}, {nonce, WIRE_NONCE_BYTES}, hello};
+    const slice parts[] = {slice_of_text(label), {nonce, WIRE_NONCE_BYTES}, hello};
     hmac_of(master, parts, COUNT_OF(parts), key_out);
 }
 

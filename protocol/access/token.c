@@ -19,19 +19,15 @@ enum {
     AT_ACCOUNT = VOUCHER_FIXED_BYTES,
 };
 
-static slice text_slice(const char *text) {
-    return (slice){(const uint8_t *)text, strlen(text)};
-}
-
 static void make_tag(const hmac_key *mac, const uint8_t *secret, const token_voucher *voucher, uint8_t *digest_out) {
     const slice parts[] = {
-        text_slice("tag"), {secret, TOKEN_SECRET_BYTES}, {voucher->bytes + AT_TYPE, voucher->size - AT_TYPE}};
+        slice_of_text("tag"), {secret, TOKEN_SECRET_BYTES}, {voucher->bytes + AT_TYPE, voucher->size - AT_TYPE}};
     hmac_of(mac, parts, COUNT_OF(parts), digest_out);
 }
 
 /* The pad follows from the tag, and so from the secret: no two secrets share one, whatever ids an issuer chooses. */
 static void apply_pad(const hmac_key *mac, const uint8_t *tag, const uint8_t *in, uint8_t *out) {
-    const slice parts[] = {text_slice("seal"), {tag, TOKEN_TAG_BYTES}};
+    const slice parts[] = {slice_of_text("seal"), {tag, TOKEN_TAG_BYTES}};
     uint8_t pad[HMAC_BYTES];
     hmac_of(mac, parts, COUNT_OF(parts), pad);
     for (size_t i = 0; i < TOKEN_SECRET_BYTES; i++) {
@@ -40,7 +36,7 @@ static void apply_pad(const hmac_key *mac, const uint8_t *tag, const uint8_t *in
 }
 
 token token_seal(const char *key, const token_claim *claim) {
-    const slice account = text_slice(claim->account);
+    const slice account = slice_of_text(claim->account);
     assert(account.size > 0 && claim->expires_ms >= 0);
     token made = {.voucher.size = AT_ACCOUNT + account.size};
     uint8_t *bytes = made.voucher.bytes;
@@ -50,7 +46,7 @@ token token_seal(const char *key, const token_claim *claim) {
     bytes_write_big(bytes + AT_EXPIRY, (uint64_t)claim->expires_ms, 8);
     memcpy(bytes + AT_ACCOUNT, account.data, account.size);
 
-    hmac_key mac = hmac_prepare(text_slice(key));
+    hmac_key mac = hmac_prepare(slice_of_text(key));
     uint8_t digest[HMAC_BYTES];
     make_tag(&mac, claim->secret, &made.voucher, digest);
     memcpy(bytes, digest, TOKEN_TAG_BYTES);
@@ -64,7 +60,7 @@ bool token_unseal(const char *key, const token_voucher *voucher, token_claim *cl
     const uint8_t *bytes = voucher->bytes;
     token_claim claim = {0};
     uint8_t digest[HMAC_BYTES];
-    hmac_key mac = hmac_prepare(text_slice(key));
+    hmac_key mac = hmac_prepare(slice_of_text(key));
     apply_pad(&mac, bytes, bytes + AT_SEALED, claim.secret);
     make_tag(&mac, claim.secret, voucher, digest);
     hmac_forget(&mac);

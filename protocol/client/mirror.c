@@ -170,11 +170,7 @@ void mirror_clear(mirror *view) {
         empty_cell(view, held);
         let_ground_go(held);
     }
-    cursor = 0;
-    for (held_tile *held; (held = id_map_next(&view->tiles, &cursor)) != NULL;) {
-        free(held);
-    }
-    id_map_free(&view->tiles);
+    id_map_free_with_values(&view->tiles);
     cursor = 0;
     const terrane_object *player = mirror_next_object(view, &cursor);
     if (player != NULL) {

@@ -113,6 +113,14 @@ void id_map_free(id_map *map) {
     *map = (id_map){0};
 }
 
+void id_map_free_with_values(id_map *map) {
+    size_t cursor = 0;
+    for (void *value; (value = id_map_next(map, &cursor)) != NULL;) {
+        free(value);
+    }
+    id_map_free(map);
+}
+
 void *id_map_next(const id_map *map, size_t *cursor) {
     while (*cursor < map->capacity) {
         void *value = map->slots[(*cursor)++].value;

@@ -20,6 +20,7 @@ void id_map_prefetch(const id_map *map, uint64_t key);   /* For a get, a little 
 void id_map_put(id_map *map, uint64_t key, void *value); /* Replaces. `value` is not NULL. */
 void *id_map_remove(id_map *map, uint64_t key);          /* Returns what was there. */
 void id_map_free(id_map *map);                           /* Leaves it empty; the values are the caller's. */
+void id_map_free_with_values(id_map *map);               /* Passes each to `free`. */
 
 /* The next value, or NULL at the end. Start `cursor` at 0, and leave the map unchanged meanwhile. */
 void *id_map_next(const id_map *map, size_t *cursor);

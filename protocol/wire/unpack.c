@@ -253,7 +253,7 @@ const msgpack_object *unpack_key(const msgpack_object *map, const char *key) {
     if (!has_type(map, MSGPACK_OBJECT_MAP)) {
         return NULL;
     }
-    const slice wanted = {(const uint8_t *)key, strlen(key)};
+    const slice wanted = slice_of_text(key);
     for (size_t i = 0; i < map->via.map.size; i++) {
         const msgpack_object_kv *pair = &map->via.map.ptr[i];
         if (pair->key.type == MSGPACK_OBJECT_STR && slice_equal(bytes_of_text(&pair->key), wanted)) {

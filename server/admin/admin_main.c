@@ -145,7 +145,7 @@ static json_t *ask_server(const options *chosen, slice line) {
 static json_t *ask_for_all_pages(const options *chosen, slice line) {
     json_t *whole = ask_server(chosen, line);
     for (const char *next; (next = json_string_value(json_object_get(whole, "next")));) {
-        json_t *page = ask_server(chosen, (slice){(const uint8_t *)next, strlen(next)}), *rows;
+        json_t *page = ask_server(chosen, slice_of_text(next)), *rows;
         if (!json_is_true(json_object_get(page, "ok"))) {
             json_decref(whole);
             return page;

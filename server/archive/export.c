@@ -45,7 +45,7 @@ static bool visit(void *context, const disk_record *record) {
 
 /* NULL if there is none. Without it, migrations would run a second time after an import. */
 static json_t *stamp_field(exporter *self) {
-    const slice key = {(const uint8_t *)STAMP_KEY, strlen(STAMP_KEY)};
+    const slice key = slice_of_text(STAMP_KEY);
     disk_record record;
     terrane_value value;
     if (!disk_find(self->walk.view, DISK_META, key, &record)) {

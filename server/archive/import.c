@@ -33,9 +33,7 @@ bool importer_claim(importer *in, uint64_t sort, slice key, problem *why) {
 }
 
 static void put_meta(importer *in, const char *name) {
-    record_key key = {.size = strlen(name)};
-    memcpy(key.bytes, name, key.size);
-    ledger_put(&in->book, DISK_META, key, buffer_slice(&in->scratch));
+    ledger_put(&in->book, DISK_META, record_key_of_text(name), buffer_slice(&in->scratch));
     in->scratch.size = 0;
 }
 
@@ -182,11 +180,7 @@ static bool fill(import_run *run, text_lines *text, const char *file_name, probl
 }
 
 static void importer_free(importer *in) {
-    size_t cursor = 0;
-    for (int64_t *line; (line = id_map_next(&in->seen, &cursor)) != NULL;) {
-        free(line);
-    }
-    id_map_free(&in->seen);
+    id_map_free_with_values(&in->seen);
     ledger_free(&in->book);
     names_free(&in->names);
     buffer_free(&in->scratch);

@@ -34,5 +34,6 @@ line_reader journal_line_read, event_line_read, call_line_read;
 /* "cell", "district" or "holder". */
 void place_write(json_t *line, cell_key key);
 bool place_read(json_t *line, cell_key *key_out, problem *why); /* Takes the field out. CELL_NONE if there is none. */
+bool place_read_pair(const json_t *pair, const char *name, int64_t limit, terrane_column *out, problem *why);
 
 #endif

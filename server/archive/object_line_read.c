@@ -3,11 +3,12 @@
 #include <string.h>
 
 #include "lines.h"
+#include "orphans.h"
 
 /* A line's fields. NULL where absent. */
 typedef struct {
     json_t *id, *kind, *account, *home, *orphan, *replaced, *pos, *rot, *parent, *destroyed, *props, *since_us,
-        *ends_us, *set_out_us, *timers, *online, *newcomer, *unplaced, *replies, *built, *builder;
+        *ends_us, *set_out_us, *timers, *online, *newcomer, *unplaced, *replies, *built, *builder, *name;
 } object_fields;
 
 typedef struct {
@@ -15,6 +16,7 @@ typedef struct {
     uint32_t kind_number;
     cell_key owner;
     marker left;
+    const char *name; /* Of a placed object that is an orphan, or NULL. */
     bool is_orphan, replaced;
 } object_line;
 
@@ -193,6 +195,12 @@ static bool read_home(json_t *item, marker *out, problem *why) {
            (out->home != CELL_NONE || problem_set(why, "'home' needs a 'cell' or a 'district'"));
 }
 
+static bool read_name(const json_t *item, object_line *read, problem *why) {
+    read->name = json_string_value(item);
+    return (read->is_orphan && read->name != NULL && id_placed(read->name) == read->thing->base.id) ||
+           problem_set(why, "only an orphan has 'name', which must be that of the placed object with its id");
+}
+
 /* Left out, the cell is that of the position, and a generated object's home is in its id. */
 static bool settle_place(const object_fields *given, object_line *read, problem *why) {
     const object *thing = read->thing;
@@ -276,6 +284,9 @@ static bool file_object(importer *in, const object_line *read, problem *why) {
     if (id_source_of(id) == ID_BUILT || (read->left.home != CELL_NONE && !read->replaced)) {
         ledger_put(&in->book, DISK_LOCATIONS, record_key_of_number(id), record_key_slice(&owner));
     }
+    if (read->name != NULL) {
+        orphan_name_put(&in->book.batch, id, read->name);
+    }
     if (!read->is_orphan) {
         put_entries(in, read);
     }
@@ -308,6 +319,7 @@ static bool read_object(importer *in, const object_fields *given, object_line *r
     return read_flag(given->orphan, "orphan", &read->is_orphan, why) &&
            read_flag(given->replaced, "replaced", &read->replaced, why) &&
            read_flag(given->destroyed, "destroyed", &state->destroyed, why) && read_pose(given, read->thing, why) &&
+           (given->name == NULL || read_name(given->name, read, why)) &&
            (given->parent == NULL || read_parent(given->parent, &state->parent, why)) &&
            (given->home == NULL || read_home(given->home, &read->left, why)) && read_props(in, given, state, why) &&
            read_time(given->ends_us, "ends_us", &state->ends_us, why) && read_timers(given->timers, state, why) &&
@@ -320,14 +332,14 @@ bool object_line_read(importer *in, json_t *line, problem *why) {
     object_line read = {0};
     int64_t id;
     if (!place_read(line, &read.owner, why) ||
-        !json_to_fields(line, why,
-                        "{so so s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o !}", "id",
-                        &given.id, "kind", &given.kind, "account", &given.account, "home", &given.home, "orphan",
-                        &given.orphan, "replaced", &given.replaced, "pos", &given.pos, "rot", &given.rot, "parent",
-                        &given.parent, "destroyed", &given.destroyed, "props", &given.props, "since_us",
-                        &given.since_us, "ends_us", &given.ends_us, "set_out_us", &given.set_out_us, "timers",
-                        &given.timers, "online", &given.online, "newcomer", &given.newcomer, "replies", &given.replies,
-                        "built", &given.built, "builder", &given.builder, "unplaced", &given.unplaced) ||
+        !json_to_fields(
+            line, why, "{so so s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o s?o !}",
+            "id", &given.id, "kind", &given.kind, "account", &given.account, "home", &given.home, "orphan",
+            &given.orphan, "replaced", &given.replaced, "pos", &given.pos, "rot", &given.rot, "parent", &given.parent,
+            "destroyed", &given.destroyed, "props", &given.props, "since_us", &given.since_us, "ends_us",
+            &given.ends_us, "set_out_us", &given.set_out_us, "timers", &given.timers, "online", &given.online,
+            "newcomer", &given.newcomer, "replies", &given.replies, "built", &given.built, "builder", &given.builder,
+            "unplaced", &given.unplaced, "name", &given.name) ||
         !json_to_integer(given.id, "id", 1, INT64_MAX, &id, why) ||
         !check_text(json_string_value(given.kind), "'kind'", STORED_NAME_MAX_BYTES, why)) {
         return false;

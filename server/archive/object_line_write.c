@@ -1,6 +1,7 @@
 /* An object's record as a line. It has only what the record has: for a base object, what differs from the base. */
 #include "describe.h"
 #include "lines.h"
+#include "orphans.h"
 
 _Static_assert(PART_COUNT == 16, "a new part of a record needs a field here and in object_line_read.c");
 
@@ -71,6 +72,10 @@ static json_t *write_object(survey *walk, const stored_object *found) {
     const terrane_rotation turn = state->rest.rotation;
     json_t *line = json_pack("{so ss ss*}", "id", describe_id(found->id), "kind",
                              names_text(&walk->names, found->kind_number), "account", account ? account->name : NULL);
+    orphan_name name;
+    if (found->is_orphan && orphan_name_read(walk->view, found->id, &name)) {
+        json_object_set_new(line, "name", json_string(name.text));
+    }
     write_whereabouts(walk, found, line);
     add_if(line, "pos", found->has_position, describe_position(state->rest.position));
     add_if(line, "rot", found->has_rotation,

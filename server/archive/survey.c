@@ -264,10 +264,9 @@ bool survey_read_ground(survey *walk, const disk_record *record, earthworks *wor
 /* Opening */
 
 static bool read_meta(survey *walk, const char *name, msgpack_object *root_out) {
-    record_key key = {.size = strlen(name)};
-    memcpy(key.bytes, name, key.size);
     disk_record record;
-    return survey_find(walk, DISK_META, key, &record) && unpack(&walk->reader, record.value, root_out);
+    return survey_find(walk, DISK_META, record_key_of_text(name), &record) &&
+           unpack(&walk->reader, record.value, root_out);
 }
 
 static bool refuse_meta(survey *walk, const char *name, problem *why) {

@@ -230,7 +230,7 @@ static void check_value(verifier *check, const disk_record *record) {
     if (!survey_read_value(&check->walk, check->table, record, &value)) {
         return;
     }
-    if (check->table == DISK_META && slice_equal(record->key, (slice){(const uint8_t *)"indexed", strlen("indexed")})) {
+    if (check->table == DISK_META && slice_equal(record->key, slice_of_text("indexed"))) {
         check->indexed = value;
     } else {
         terrane_value_free(&value);
@@ -423,11 +423,7 @@ bool archive_verify(const disk_view *view, json_t *result, problem *why) {
     json_object_set_new(result, "records", json_integer(check->records));
     survey_report(&check->walk, result);
     survey_close(&check->walk);
-    size_t cursor = 0;
-    for (cell_key *owner; (owner = id_map_next(&check->placed_at, &cursor)) != NULL;) {
-        free(owner);
-    }
-    id_map_free(&check->placed_at);
+    id_map_free_with_values(&check->placed_at);
     terrane_value_free(&check->indexed);
     free(check);
     return sound;

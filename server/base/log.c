@@ -39,7 +39,7 @@ static bool is_control(const uint8_t *character, size_t size) {
 }
 
 static void escape(const char *text, char *out) {
-    slice rest = {(const uint8_t *)text, strlen(text)};
+    slice rest = slice_of_text(text);
     while (rest.size > 0) {
         size_t size = slice_character_size(rest);
         if (size > 0 && !is_control(rest.data, size)) {

@@ -32,9 +32,8 @@ void declare_collider_scale(content *base, field blamed, const kind *of, uint16_
 /* Parts that several of them have. */
 void declare_props(content *base, field table, kind *owner);
 noise_mask declare_mask(const content *base, field table);
-terrane_value declare_value(content *base, field given, const prop *declared); /* A blank one if none is given. */
-terrane_value declare_borrowed_value(field given, const prop *declared);       /* The same, not copied. */
-bool declare_check_name(field blamed, const char *name);                       /* Of a kind or a prop. */
+terrane_value declare_borrowed_value(field given, const prop *declared); /* The same, not copied. */
+bool declare_check_name(field blamed, const char *name);                 /* Of a kind or a prop. */
 
 /* Former names. Each check comes once all the props of the kind, or all kinds, are there. */
 terrane_value declare_former_names(content *base, field was);

@@ -90,7 +90,8 @@ terrane_value declare_borrowed_value(field given, const prop *declared) {
     return value;
 }
 
-terrane_value declare_value(content *base, field given, const prop *declared) {
+/* A blank one if none is given. */
+static terrane_value declare_value(content *base, field given, const prop *declared) {
     return pool_value(&base->memory, declare_borrowed_value(given, declared));
 }
 

@@ -32,7 +32,7 @@ char *folder_join(const char *folder, const char *name) {
 }
 
 static bool starts_with(slice bytes, const char *prefix) {
-    return slice_starts_with(bytes, (slice){(const uint8_t *)prefix, strlen(prefix)});
+    return slice_starts_with(bytes, slice_of_text(prefix));
 }
 
 static void add_script(const char *path, slice bytes, script_list *out, problem_list *mistakes) {

@@ -16,15 +16,11 @@ void planner_list(patch_listing *listing, json_t *row) {
     json_decref(row);
 }
 
-static slice text_slice(const char *text) {
-    return (slice){(const uint8_t *)text, strlen(text)};
-}
-
 typedef enum { META_ABSENT, META_DAMAGED, META_READ } meta_state;
 
 static meta_state read_meta(planner *plan, const char *key, msgpack_object *root_out) {
     disk_record stored;
-    if (!disk_find(plan->view, DISK_META, text_slice(key), &stored)) {
+    if (!disk_find(plan->view, DISK_META, slice_of_text(key), &stored)) {
         return META_ABSENT;
     }
     return unpack(&plan->reader, stored.value, root_out) ? META_READ : META_DAMAGED;
@@ -32,7 +28,7 @@ static meta_state read_meta(planner *plan, const char *key, msgpack_object *root
 
 /* Takes the value. */
 static void put_meta(planner *plan, const char *key, buffer *value) {
-    batch_put(&plan->book.batch, DISK_META, text_slice(key), buffer_slice(value));
+    batch_put(&plan->book.batch, DISK_META, slice_of_text(key), buffer_slice(value));
     buffer_free(value);
 }
 
@@ -43,10 +39,8 @@ static bool refuse_meta(const planner *plan, const char *key) {
 /* Data without one has had no migration, and is taken for this world's. */
 static bool read_stamp(planner *plan) {
     msgpack_object root;
-    terrane_value value = terrane_nil();
     const meta_state state = read_meta(plan, STAMP_KEY, &root);
-    const bool sound = state == META_READ && unpack_value(&root, &value) && stamp_from_value(value, &plan->before);
-    terrane_value_free(&value);
+    const bool sound = state == META_READ && stamp_unpack(&root, &plan->before);
     if (state == META_ABSENT || (sound && plan->header.is_wiped)) {
         const int64_t last_run = plan->before.migration;
         stamp_free(&plan->before);
@@ -115,6 +109,10 @@ static bool scan(planner *plan) {
     if (read_meta(plan, "names", &root) != META_READ || !names_unpack(&plan->names, &root)) {
         return refuse_meta(plan, "names");
     }
+    const content *old = plan->def->old_base;
+    if (old != NULL && stamp_ground_of(old) != plan->before.ground) {
+        return problem_set(plan->why, "it was last served with other ground than that of --" PATCH_OLD_WORLD_FLAG);
+    }
     names_add_content(&plan->names, plan->def->base);
     plan->former = plan->def->data_folder != NULL ? former_names_open(plan->def->data_folder) : NULL;
     plan->ground_has_changed = plan->before.ground != plan->after.ground;
@@ -124,6 +122,8 @@ static bool scan(planner *plan) {
     if (!refile_all(plan) || !rewrite_values(plan)) {
         return false;
     }
+    const bool has_migrated = plan->after.migration > plan->before.migration;
+    plan->after.migrated_ms = has_migrated ? plan->header.wall_us / 1000 : plan->before.migrated_ms;
     plan->after.migration = integer_max(plan->before.migration, plan->after.migration);
     put_stamp(plan);
     put_header(plan);
@@ -178,7 +178,7 @@ bool patch_plan(const patch_def *def, const disk_view *view, patch *result_out, 
         ledger_commit(&plan.book);
     }
     ledger_free(&plan.book);
-    shelves_free(&plan);
+    id_map_free_with_values(&plan.written);
     array_free(&plan.standing);
     unpacker_free(&plan.reader);
     unpacker_free(&plan.other_reader);

@@ -10,9 +10,11 @@
 
 #define PATCH_MAX_LISTED 1000
 #define PATCH_ACCEPT_FLAG "accept-other-world"
+#define PATCH_OLD_WORLD_FLAG "old-world"
 
 typedef struct {
     const content *base;
+    const content *old_base; /* The world that the data fits, for its ground. May be NULL. */
     migrations *steps;
     const char *data_folder; /* Where the names of formerly placed objects may be found. May be NULL. */
     bool accepts_other_world;

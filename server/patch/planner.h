@@ -12,6 +12,7 @@ typedef struct {
     terrane_id id;
     const kind *of;
     terrane_position position;
+    int64_t ground_units;
     bool is_supported;
 } standing_thing;
 
@@ -43,7 +44,6 @@ typedef enum { SHELF_EMPTY, SHELF_MARKER, SHELF_RECORD } shelf_state;
 
 shelf_state shelves_look(planner *plan, record_place place, uint32_t kind_number); /* The kind counts for an orphan. */
 void shelves_put(planner *plan, record_place place, uint32_t kind_number, slice value); /* Empty to remove it. */
-void shelves_free(planner *plan);
 
 /* rewrite.c: new names and migrations */
 bool rewrite_record(planner *plan, loose_record *record, const base_object *base, bool *changed_out);

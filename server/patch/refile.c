@@ -2,7 +2,6 @@
  * another that has yet to leave. What stays in the world goes first, then the orphans that return, then markers. */
 #include <string.h>
 
-#include "batch.h"
 #include "cell_reader.h"
 #include "describe_record.h"
 #include "orphans.h"
@@ -80,9 +79,9 @@ static bool take_parent(void *context, const disk_record *stored) {
     return false;
 }
 
-/* Without its props. A parent that has no record gets an empty one. */
+/* Without its props and timers. A parent that has no record gets an empty one. */
 static loose_record read_parent(planner *plan, const loose_record *child) {
-    const record_place place = {.owner = child->place.owner, .id = child->parent};
+    const record_place place = {.owner = child->place.owner, .id = child->parent.id};
     record_key key = record_key_of(place.owner, place.id);
     parent_search search = {.plan = plan, .table = cell_key_table(place.owner)};
     disk_scan_prefix(plan->view, search.table, record_key_slice(&key), take_parent, &search);
@@ -95,21 +94,55 @@ static loose_record read_parent(planner *plan, const loose_record *child) {
     return search.found ? search.record : (loose_record){.place = place};
 }
 
-/* What a player has moved stays where it was put, and what is attached goes with its parent. */
-static bool find_owner(planner *plan, const loose_record *record, const base_object *base, int depth,
-                       cell_key *owner_out) {
-    *owner_out = record->place.owner;
-    if (cell_key_layer(*owner_out) == CELL_ACCOUNT || base->kind == NULL || depth > ATTACH_MAX_DEPTH) {
+typedef struct {
+    cell_key owner;
+    pose at;
+} resting_place;
+
+/* What a player has moved stays where it was put, and what is attached goes with its parent while there is one. */
+static bool find_rest(planner *plan, const loose_record *record, const base_object *base, int depth,
+                      resting_place *rest_out) {
+    *rest_out = (resting_place){record->place.owner, {base->position, base->rotation}};
+    record_apply_pose(&record->parts, record->place.owner, &rest_out->at);
+    if (cell_key_layer(rest_out->owner) == CELL_ACCOUNT || depth > ATTACH_MAX_DEPTH) {
         return true;
     }
-    if (record->parent == 0) {
-        *owner_out = cell_key_for(base->kind, record->has_position ? record->position : base->position);
+    if (record->parent.id == 0) {
+        rest_out->owner = cell_key_for(base->kind, rest_out->at.position);
         return true;
     }
     const loose_record parent = read_parent(plan, record);
     base_object parent_base;
-    return find_base(plan, parent.place.id, parent.kind, &parent_base) &&
-           find_owner(plan, &parent, &parent_base, depth + 1, owner_out);
+    resting_place carrier;
+    if (!find_base(plan, parent.place.id, parent.kind, &parent_base)) {
+        return false;
+    }
+    if (parent_base.kind == NULL) {
+        return true;
+    }
+    if (!find_rest(plan, &parent, &parent_base, depth + 1, &carrier)) {
+        return false;
+    }
+    *rest_out = (resting_place){carrier.owner, attachment_pose(record->parent, rest_out->at.rotation, carrier.at)};
+    return true;
+}
+
+/* What is attached needs its own position again once its parent is an orphan, so that is kept true. */
+static bool follow_base(planner *plan, loose_record *record, const base_object *base, cell_key *owner_out,
+                        bool *is_carried_out) {
+    resting_place rest;
+    if (!find_rest(plan, record, base, 0, &rest)) {
+        return false;
+    }
+    *owner_out = rest.owner;
+    *is_carried_out =
+        record->parent.id != 0 && terrane_position_in_world(rest.at.position) &&
+        !terrane_position_equal(rest.at.position, record->has_position ? record->position : base->position);
+    if (*is_carried_out) {
+        record->has_position = true;
+        record->position = rest.at.position;
+    }
+    return true;
 }
 
 /* The tables that point at records. A stale entry does no harm, and the server removes those of timers. */
@@ -224,14 +257,14 @@ static bool judge(refiling *self, const disk_record *stored, loose_record *recor
     if (to.is_orphan) {
         base = (base_object){.name = base.name != NULL ? base.name : former_names_find(plan->former, from.id)};
     }
-    bool is_rewritten;
-    if ((!to.is_orphan && !find_owner(plan, record, &base, 0, &to.owner)) ||
+    bool is_rewritten, is_carried = false;
+    if ((!to.is_orphan && !follow_base(plan, record, &base, &to.owner, &is_carried)) ||
         !rewrite_record(plan, record, &base, &is_rewritten) ||
         (!to.is_orphan && !footing_add(plan, record, base.kind))) {
         return false;
     }
     const bool lacks_origin = to.is_orphan && record->origin != origin_of(plan, record);
-    if (!is_rewritten && !lacks_origin && to.is_orphan == from.is_orphan && to.owner == from.owner) {
+    if (!is_rewritten && !is_carried && !lacks_origin && to.is_orphan == from.is_orphan && to.owner == from.owner) {
         if (!to.is_orphan && !record->is_marker) {
             list_record(self, stored->value, to.owner, &base, false);
         }
@@ -266,11 +299,7 @@ static void note_orphaned(planner *plan, const loose_record *record, const base_
     plan->result->applying -= cell_key_layer(record->place.owner) != CELL_ACCOUNT; /* What is carried is no diff. */
     planner_list(&plan->result->orphaned, describe_loose_record(record, name));
     if (name != NULL) {
-        buffer packed = {0};
-        pack_text(&packed, name);
-        batch_put(&plan->book.batch, DISK_META, orphan_name_key_of(record->place.id, &(orphan_name_key){0}),
-                  buffer_slice(&packed));
-        buffer_free(&packed);
+        orphan_name_put(&plan->book.batch, record->place.id, name);
     }
 }
 
@@ -310,7 +339,7 @@ static void put_record(refiling *self, const lifted_record *lifted, loose_record
     plan->result->restored += lifted->was_orphan;
     plan->result->moved += lifted->has_moved && !lifted->was_orphan;
     if (lifted->was_orphan) {
-        batch_delete(&plan->book.batch, DISK_META, orphan_name_key_of(base->id, &(orphan_name_key){0}));
+        orphan_name_delete(&plan->book.batch, base->id);
     }
 }
 

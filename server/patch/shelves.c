@@ -61,11 +61,3 @@ void shelves_put(planner *plan, record_place place, uint32_t kind_number, slice 
     free(id_map_get(&plan->written, at.hash));
     id_map_put(&plan->written, at.hash, memory_copy(&new, sizeof new));
 }
-
-void shelves_free(planner *plan) {
-    size_t cursor = 0;
-    for (shelf *each; (each = id_map_next(&plan->written, &cursor)) != NULL;) {
-        free(each);
-    }
-    id_map_free(&plan->written);
-}

@@ -214,7 +214,7 @@ static int rewrite_value(lua_State *lua) {
 
 static void push_object(lua_State *lua, const call *self) {
     const loose_record *record = self->record;
-    lua_createtable(lua, 0, 4);
+    lua_createtable(lua, 0, 5);
     lua_pushinteger(lua, (lua_Integer)record->place.id);
     lua_setfield(lua, -2, "id");
     lua_pushstring(lua, record->kind);
@@ -227,6 +227,14 @@ static void push_object(lua_State *lua, const call *self) {
         lua_setfield(lua, -2, record->props.items[i].name);
     }
     lua_setfield(lua, -2, "props");
+    lua_createtable(lua, 0, (int)record->timers.count);
+    for (size_t i = 0; i < record->timers.count; i++) {
+        lua_createtable(lua, 0, 1);
+        convert_push_value(lua, record->timers.items[i].data);
+        lua_setfield(lua, -2, "data");
+        lua_setfield(lua, -2, record->timers.items[i].name);
+    }
+    lua_setfield(lua, -2, "timers");
 }
 
 /* An id that names nothing is stored as nil, which Lua cannot tell from a prop that was removed. It stays. */
@@ -260,6 +268,29 @@ static void take_new_props(lua_State *lua, int table, loose_prop_list *props) {
     }
 }
 
+static size_t count_keys(lua_State *lua, int table) {
+    size_t count = 0;
+    for (lua_pushnil(lua); lua_next(lua, table); lua_pop(lua, 1)) {
+        count++;
+    }
+    return count;
+}
+
+static void take_timers(lua_State *lua, int table, loose_record *record) {
+    bool are_same = lua_istable(lua, table) && count_keys(lua, table) == record->timers.count;
+    for (size_t i = 0; are_same && i < record->timers.count; i++, lua_settop(lua, table)) {
+        are_same = lua_getfield(lua, table, record->timers.items[i].name) == LUA_TTABLE;
+        if (are_same) {
+            lua_getfield(lua, -1, "data");
+            take_value(lua, &record->timers.items[i].data);
+        }
+    }
+    if (!are_same) {
+        vm_fail(lua,
+                "a migration changes only a timer's data, as in object.timers.NAME.data; it adds and removes none");
+    }
+}
+
 static int rewrite_record(lua_State *lua) {
     const call *self = call_of(lua);
     const int object_index = 2;
@@ -270,13 +301,15 @@ static int rewrite_record(lua_State *lua) {
         lua_call(lua, 1, 0);
         lua_getfield(lua, object_index, "kind");
         if (!convert_matches(lua, -1, terrane_text(self->record->kind))) {
-            vm_fail(lua, "a migration changes only props; 'was' renames a kind");
+            vm_fail(lua, "a migration changes only props and timers' data; 'was' renames a kind");
         }
         if (lua_getfield(lua, object_index, "props") != LUA_TTABLE) {
             vm_fail(lua, "object.props must stay a table");
         }
         take_old_props(lua, lua_gettop(lua), &self->record->props);
         take_new_props(lua, lua_gettop(lua), &self->record->props);
+        lua_getfield(lua, object_index, "timers");
+        take_timers(lua, lua_gettop(lua), self->record);
     }
     return 0;
 }

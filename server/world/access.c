@@ -22,7 +22,7 @@ struct access_entry {
 };
 
 static slice key_of(const access_entry *entry) {
-    return (slice){(const uint8_t *)entry->name, strlen(entry->name)};
+    return slice_of_text(entry->name);
 }
 
 /* The record: [login or nil, spent_until_ms, [[id, expires_ms], ...]], and then any zone. */
@@ -182,11 +182,7 @@ void access_evict(world *w) {
 }
 
 void access_free(world *w) {
-    size_t cursor = 0;
-    for (access_entry *entry; (entry = id_map_next(&w->access, &cursor)) != NULL;) {
-        free(entry);
-    }
-    id_map_free(&w->access);
+    id_map_free_with_values(&w->access);
 }
 
 /* Tokens */

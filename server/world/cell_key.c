@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 /* Biased coordinates are never negative, so their bytes sort as they do. */
 #define COLUMN_BIAS (1 << 23)
@@ -98,6 +99,13 @@ record_key record_key_of(cell_key key, terrane_id id) {
         append(&whole, id, sizeof id);
     }
     return whole;
+}
+
+record_key record_key_of_text(const char *text) {
+    record_key key = {.size = strlen(text)};
+    assert(key.size <= sizeof key.bytes);
+    memcpy(key.bytes, text, key.size);
+    return key;
 }
 
 record_key record_key_of_number(uint64_t number) {

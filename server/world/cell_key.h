@@ -28,6 +28,7 @@ typedef struct {
 disk_table cell_key_table(cell_key key);
 record_key record_key_prefix(cell_key key); /* What the keys of all its records start with. */
 record_key record_key_of(cell_key key, terrane_id id);
+record_key record_key_of_text(const char *text); /* A short one, as meta records have. */
 record_key record_key_of_number(uint64_t number);
 record_key record_key_of_pair(uint64_t first, uint64_t second);
 slice record_key_slice(const record_key *key);

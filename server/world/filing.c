@@ -203,7 +203,7 @@ static void save_players(world *w) {
 }
 
 void filing_value_changed(world *w, const char *key) {
-    const slice key_bytes = {(const uint8_t *)key, strlen(key)};
+    const slice key_bytes = slice_of_text(key);
     const terrane_value value = shared_values_get(&w->values, key);
     if (value.type == TERRANE_NIL) {
         batch_delete(&w->book.batch, DISK_VALUES, key_bytes);

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "stamp.h"
 #include "world_header.h"
 #include "world_private.h"
 
@@ -11,12 +12,6 @@
 /* Clients see an id before its object is durable, so ids are reserved ahead. Half a block is more objects than fit the
  * pending bytes at which changes are refused, so a reservation lands before it is needed. */
 #define ID_BLOCK (UINT64_C(1) << 24)
-
-static record_key text_key(const char *text) {
-    record_key key = {.size = strlen(text)};
-    memcpy(key.bytes, text, key.size);
-    return key;
-}
 
 typedef struct {
     disk_read read;
@@ -52,17 +47,27 @@ static bool read_world_record(world *w, const msgpack_object *root, problem *why
     return true;
 }
 
+static bool read_stamp(world *w, const msgpack_object *root) {
+    stamp mark;
+    const bool sound = stamp_unpack(root, &mark);
+    w->migrated_ms = mark.migrated_ms;
+    stamp_free(&mark);
+    return sound;
+}
+
 static bool visit_meta(void *context, const disk_record *record) {
     header_reader *reader = context;
-    const record_key world_key = text_key("world"), names_key = text_key("names");
-    const bool is_world = slice_equal(record->key, record_key_slice(&world_key));
+    const bool is_world = slice_equal(record->key, slice_of_text("world"));
+    const bool is_names = slice_equal(record->key, slice_of_text("names"));
+    const bool is_stamp = slice_equal(record->key, slice_of_text(STAMP_KEY));
     msgpack_object root;
-    if (!is_world && !slice_equal(record->key, record_key_slice(&names_key))) {
+    if (!is_world && !is_names && !is_stamp) {
         return true;
     }
     if (record->damaged || !unpack(&reader->reader, record->value, &root) ||
-        (!is_world && !names_unpack(&reader->w->names, &root))) {
-        reader->failed = !problem_set(reader->why, "its '%s' record is damaged", is_world ? "world" : "names");
+        (is_names && !names_unpack(&reader->w->names, &root)) || (is_stamp && !read_stamp(reader->w, &root))) {
+        reader->failed =
+            !problem_set(reader->why, "its '%.*s' record is damaged", (int)record->key.size, record->key.data);
     } else if (is_world) {
         reader->failed = !read_world_record(reader->w, &root, reader->why);
     }
@@ -107,7 +112,7 @@ bool header_load(world *w, problem *why) {
     names_add_content(&w->names, w->base);
     w->scratch.size = 0;
     names_pack(&w->names, &w->scratch);
-    ledger_put(&w->book, DISK_META, text_key("names"), buffer_slice(&w->scratch));
+    ledger_put(&w->book, DISK_META, record_key_of_text("names"), buffer_slice(&w->scratch));
     reindex_begin(w, is_new_world);
     return true;
 }
@@ -127,7 +132,7 @@ void header_save(world *w) {
     }
     w->scratch.size = 0;
     world_header_pack(&header, &w->scratch);
-    ledger_put(&w->book, DISK_META, text_key("world"), buffer_slice(&w->scratch));
+    ledger_put(&w->book, DISK_META, record_key_of_text("world"), buffer_slice(&w->scratch));
     w->header_unsaved = false;
 }
 

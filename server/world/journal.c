@@ -14,7 +14,7 @@ object_moment journal_moment_now(const object *thing) {
                          : (object_moment){0};
 }
 
-journal_side journal_life_of(const object_moment *of, terrane_value room[2]) {
+static journal_side life_of(const object_moment *of, terrane_value room[2]) {
     if (!of->exists) {
         return (journal_side){0};
     }
@@ -96,7 +96,7 @@ static void put_object(buffer *out, const object_undo *undo) {
     const size_t empty_size = out->size;
     if (undo->placed) {
         terrane_value old[PLACE_NUMBERS], new[PLACE_NUMBERS];
-        put_if_changed(out, FIELD_LIFE, "", journal_life_of(&before, old), journal_life_of(&after, new));
+        put_if_changed(out, FIELD_LIFE, "", life_of(&before, old), life_of(&after, new));
         put_if_changed(out, FIELD_PLACE, "", journal_place_of(&before, old), journal_place_of(&after, new));
     }
     put_props(out, &before, &after);

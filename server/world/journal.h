@@ -16,7 +16,6 @@ typedef struct {
 object_moment journal_moment_now(const object *thing); /* Accepts NULL. */
 
 /* Its fields. The values borrow from the object and from `room`. */
-journal_side journal_life_of(const object_moment *of, terrane_value room[2]);
 journal_side journal_place_of(const object_moment *of, terrane_value room[PLACE_NUMBERS]);
 journal_side journal_prop_of(const object_moment *of, const prop *declared);
 journal_side journal_timer_of(const object_moment *of, const char *name);

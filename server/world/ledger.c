@@ -10,11 +10,7 @@ typedef struct {
 } region_change;
 
 static void forget_region_changes(ledger *book) {
-    size_t cursor = 0;
-    for (region_change *change; (change = id_map_next(&book->region_changes, &cursor)) != NULL;) {
-        free(change);
-    }
-    id_map_free(&book->region_changes);
+    id_map_free_with_values(&book->region_changes);
 }
 
 void ledger_free(ledger *book) {

@@ -23,13 +23,17 @@ static void take_state(const name_table *names, object *thing, loose_record *rec
     object_state *state = &thing->state;
     record->is_destroyed = state->destroyed;
     record->position = state->rest.position;
-    record->parent = state->parent.id;
+    record->parent = state->parent;
     record->builder = thing->account == NULL ? state->builder : 0;
     for (field *set = state->fields; set < state->fields + state->field_count; set++) {
         loose_prop taken = {.value = set->value, .since_us = set->since_us};
         snprintf(taken.name, sizeof taken.name, "%s", names_text(names, set->name_number));
         array_push(&record->props, taken);
         set->value = terrane_nil();
+    }
+    for (size_t i = 0; i < state->timer_count; i++) {
+        array_push(&record->timers, state->timers[i]);
+        state->timers[i].data = terrane_nil();
     }
 }
 
@@ -61,7 +65,11 @@ void loose_record_free(loose_record *record) {
     for (size_t i = 0; i < record->props.count; i++) {
         terrane_value_free(&record->props.items[i].value);
     }
+    for (size_t i = 0; i < record->timers.count; i++) {
+        terrane_value_free(&record->timers.items[i].data);
+    }
     array_free(&record->props);
+    array_free(&record->timers);
 }
 
 uint32_t loose_record_kind_number(const loose_record *record, name_table *names) {
@@ -101,6 +109,8 @@ static void pack_part(const loose_record *record, record_part part, name_table *
         pack_props(&record->props, part == PART_SINCE, names, out);
     } else if (part == PART_POSITION && record->has_position) {
         record_pack_position(record->position, record->place.owner, out);
+    } else if (part == PART_TIMERS && record->timers.count > 0) {
+        record_pack_timers(record->timers.items, record->timers.count, out);
     } else if (record->parts.parts[part] != NULL) {
         msgpack_pack_object(&(msgpack_packer){out, append}, *record->parts.parts[part]);
     }

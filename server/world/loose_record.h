@@ -28,8 +28,10 @@ typedef struct {
     uint32_t origin;
     bool is_marker, is_destroyed, has_position;
     terrane_position position;
-    terrane_id parent, builder;
+    attachment parent;
+    terrane_id builder;
     loose_prop_list props;
+    ARRAY(object_timer) timers;
     record_parts parts; /* They last until the unpacker is used again. */
 } loose_record;
 

@@ -166,13 +166,14 @@ bool object_has_unstored_steps(const object *thing) {
            thing->state.parent.id == 0 && !thing->state.destroyed && !pose_equal(thing->live, thing->state.rest);
 }
 
+pose attachment_pose(attachment link, terrane_rotation own, pose parent) {
+    const terrane_vector offset = {link.offset.x, link.offset.y, link.offset.z};
+    own.yaw = (uint16_t)(parent.rotation.yaw + link.yaw);
+    return (pose){terrane_position_add(parent.position, terrane_vector_turn(offset, parent.rotation.yaw)), own};
+}
+
 pose attached_pose(const object *child, pose parent) {
-    const attachment *link = &child->state.parent;
-    const terrane_vector offset = {link->offset.x, link->offset.y, link->offset.z};
-    pose at = {terrane_position_add(parent.position, terrane_vector_turn(offset, parent.rotation.yaw)),
-               child->state.rest.rotation};
-    at.rotation.yaw = (uint16_t)(parent.rotation.yaw + link->yaw);
-    return at;
+    return attachment_pose(child->state.parent, child->state.rest.rotation, parent);
 }
 
 static bool names_player(terrane_value listed, terrane_id player_id) {

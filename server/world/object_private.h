@@ -50,7 +50,8 @@ bool object_has_base(const object *thing); /* Generated or placed. */
 cell_key object_home(const object *thing); /* Where it is found without asking; CELL_NONE for what was built. */
 terrane_value object_base_value(const object *thing, const prop *declared);
 terrane_value object_prop_at(const object *thing, const prop *declared, int64_t time_us);
-bool object_has_unstored_steps(const object *thing); /* That its kind asks to have stored. */
+bool object_has_unstored_steps(const object *thing);                      /* That its kind asks to have stored. */
+pose attachment_pose(attachment link, terrane_rotation own, pose parent); /* It keeps its own pitch and roll. */
 pose attached_pose(const object *child, pose parent);
 
 #endif

@@ -2,16 +2,42 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "batch.h"
-#include "txn_private.h"
+#include "world_private.h"
 
-#define DROPS_PER_PAGE 128
-#define NAME_ROOM 256
+/* Names */
 
-slice orphan_name_key_of(terrane_id id, orphan_name_key *room) {
-    return (slice){(const uint8_t *)room->text, (size_t)snprintf(room->text, sizeof room->text, "placed/%" PRIu64, id)};
+typedef struct {
+    char text[32];
+} name_key;
+
+static slice name_key_of(terrane_id id, name_key *room) {
+    snprintf(room->text, sizeof room->text, "placed/%" PRIu64, id);
+    return slice_of_text(room->text);
+}
+
+bool orphan_name_read(const disk_view *view, terrane_id id, orphan_name *name_out) {
+    disk_record stored;
+    unpacker reader = {0};
+    msgpack_object root;
+    const bool found = id_source_of(id) == ID_PLACED &&
+                       disk_find(view, DISK_META, name_key_of(id, &(name_key){0}), &stored) && !stored.damaged &&
+                       unpack(&reader, stored.value, &root) &&
+                       unpack_text(&root, name_out->text, sizeof name_out->text);
+    unpacker_free(&reader);
+    return found;
+}
+
+void orphan_name_put(buffer *batch, terrane_id id, const char *name) {
+    buffer packed = {0};
+    pack_text(&packed, name);
+    batch_put(batch, DISK_META, name_key_of(id, &(name_key){0}), buffer_slice(&packed));
+    buffer_free(&packed);
+}
+
+void orphan_name_delete(buffer *batch, terrane_id id) {
+    batch_delete(batch, DISK_META, name_key_of(id, &(name_key){0}));
 }
 
 /* Listing */
@@ -24,29 +50,23 @@ typedef struct {
     unpacker reader;
 } orphan_scan;
 
-static const char *find_name(orphan_scan *scan, terrane_id id, char room[NAME_ROOM]) {
-    disk_record stored;
-    msgpack_object root;
+static const char *find_name(const orphan_scan *scan, terrane_id id, orphan_name *room) {
+    if (orphan_name_read(scan->view, id, room)) {
+        return room->text;
+    }
     base_object base;
-    if (id_source_of(id) != ID_PLACED) {
-        return NULL;
-    }
-    if (disk_find(scan->view, DISK_META, orphan_name_key_of(id, &(orphan_name_key){0}), &stored) &&
-        unpack(&scan->reader, stored.value, &root) && unpack_text(&root, room, NAME_ROOM)) {
-        return room;
-    }
-    return content_object(scan->w->base, id, &base, &(problem){0}) ? base.name : NULL;
+    return id_source_of(id) == ID_PLACED && content_object(scan->w->base, id, &base, &(problem){0}) ? base.name : NULL;
 }
 
 static bool visit_listed(void *context, const disk_record *stored) {
     orphan_scan *scan = context;
     loose_record orphan;
-    char room[NAME_ROOM];
+    orphan_name room;
     if (!loose_record_read(&scan->w->names, &scan->reader, DISK_ORPHANS, stored, &orphan)) {
         return true;
     }
     const bool goes_on =
-        orphan.is_marker || scan->visit(scan->context, stored->key, &orphan, find_name(scan, orphan.place.id, room));
+        orphan.is_marker || scan->visit(scan->context, stored->key, &orphan, find_name(scan, orphan.place.id, &room));
     loose_record_free(&orphan);
     return goes_on;
 }
@@ -56,137 +76,4 @@ bool orphans_scan(const world *w, const disk_view *view, slice from, orphan_visi
     const bool read = view->scan(view->context, DISK_ORPHANS, from, visit_listed, &scan);
     unpacker_free(&scan.reader);
     return read;
-}
-
-/* Dropping, a page at a time. All markers go before any record: one that a crash left alone would hide its object. */
-
-typedef struct {
-    record_key key;
-    record_place place;
-    terrane_id builder;
-    bool has_location;
-} doomed_record;
-
-typedef struct {
-    disk_read read;
-    world *w;
-    orphan_drop_def def;
-    int64_t count;
-    bool markers_are_gone;
-
-    /* The worker's while it is reading. */
-    const disk_view *view;
-    record_key from;
-    ARRAY(doomed_record) page;
-    bool has_more, failed;
-    unpacker reader;
-} drop;
-
-/* What was built keeps its location while it is an orphan, as does what is set aside as its cell is read. */
-static bool has_location(const drop *self, record_place place) {
-    const record_key id = record_key_of_number(place.id), owner = record_key_of_number(place.owner);
-    const record_key live = record_key_of(place.owner, place.id);
-    disk_record stored;
-    return disk_find(self->view, DISK_LOCATIONS, record_key_slice(&id), &stored) &&
-           slice_equal(stored.value, record_key_slice(&owner)) &&
-           !disk_find(self->view, cell_key_table(place.owner), record_key_slice(&live), &stored);
-}
-
-static bool visit_doomed(void *context, const disk_record *stored) {
-    drop *self = context;
-    loose_record orphan;
-    if (!loose_record_read(&self->w->names, &self->reader, DISK_ORPHANS, stored, &orphan)) {
-        return true;
-    }
-    loose_record_free(&orphan);
-    self->from.size = stored->key.size;
-    memcpy(self->from.bytes, stored->key.data, stored->key.size);
-    self->has_more = self->page.count == DROPS_PER_PAGE;
-    if (!self->has_more && orphan.is_marker != self->markers_are_gone &&
-        (self->def.id == 0 || self->def.id == orphan.place.id)) {
-        array_push(&self->page,
-                   (doomed_record){self->from, orphan.place, orphan.builder, has_location(self, orphan.place)});
-    }
-    return !self->has_more;
-}
-
-static void read_page(disk_read *read, const disk_view *view) {
-    drop *self = (drop *)read;
-    const record_key from = self->from;
-    self->view = view;
-    self->page.count = 0;
-    self->has_more = false;
-    self->failed = !view->scan(view->context, DISK_ORPHANS, record_key_slice(&from), visit_doomed, self);
-}
-
-static void delete_record(drop *self, const doomed_record *doomed) {
-    ledger *book = &self->w->book;
-    ledger_delete(book, DISK_ORPHANS, doomed->key);
-    if (!self->markers_are_gone) {
-        return;
-    }
-    ledger_count(book, doomed->place.owner, (diff_counts){.orphans = -1});
-    batch_delete(&book->batch, DISK_META, orphan_name_key_of(doomed->place.id, &(orphan_name_key){0}));
-    if (doomed->has_location) {
-        ledger_delete(book, DISK_LOCATIONS, record_key_of_number(doomed->place.id));
-    }
-}
-
-static void drop_page(void *context, txn *tx) {
-    drop *self = context;
-    if (self->failed) {
-        txn_refuse(tx, "the orphans cannot be read; 'verify' says more");
-    }
-    if (!self->def.apply || self->page.count == 0 || !txn_may_change(tx)) {
-        return;
-    }
-    for (size_t i = 0; i < self->page.count; i++) {
-        quota_return(tx, &(object){.state.builder = self->page.items[i].builder});
-    }
-    for (size_t i = 0; txn_is_running(tx) && i < self->page.count; i++) {
-        delete_record(self, &self->page.items[i]);
-        tx->running->wrote = true;
-    }
-}
-
-static void page_dropped(void *context, const char *refusal) {
-    drop *self = context;
-    self->count += self->markers_are_gone && refusal == NULL ? (int64_t)self->page.count : 0;
-    const bool is_done = self->markers_are_gone && !self->has_more;
-    if (refusal == NULL && !is_done && self->w->stopping) {
-        refusal = "the server is stopping; the same command does the rest";
-    }
-    if (refusal != NULL || is_done) {
-        self->w->is_dropping_orphans = false;
-        self->def.done(self->def.context, self->count, refusal);
-        array_free(&self->page);
-        unpacker_free(&self->reader);
-        free(self);
-        return;
-    }
-    if (!self->has_more) {
-        self->markers_are_gone = true;
-        self->from = (record_key){0};
-    }
-    world_read(self->w, &self->read);
-}
-
-static void submit_page(drop *self) {
-    world_submit(self->w, (world_job){.context = self, .run = drop_page, .done = page_dropped});
-}
-
-static void page_read(disk_read *read) {
-    drop *self = (drop *)read;
-    self->w->reads_under_way--;
-    submit_page(self);
-}
-
-bool orphans_drop(world *w, orphan_drop_def def) {
-    if (w->is_dropping_orphans) {
-        return false;
-    }
-    w->is_dropping_orphans = true;
-    const drop first = {.read = {.run = read_page, .done = page_read}, .w = w, .def = def, .has_more = true};
-    submit_page(memory_copy(&first, sizeof first)); /* An empty one, which waits for earlier changes. */
-    return true;
 }

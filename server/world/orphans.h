@@ -7,10 +7,12 @@
 
 /* A placed object's id is a hash, so its name is kept in a meta record for as long as it is an orphan. */
 typedef struct {
-    char text[32];
-} orphan_name_key;
+    char text[256];
+} orphan_name;
 
-slice orphan_name_key_of(terrane_id id, orphan_name_key *room);
+bool orphan_name_read(const disk_view *view, terrane_id id, orphan_name *name_out); /* False if none is kept. */
+void orphan_name_put(buffer *batch, terrane_id id, const char *name);
+void orphan_name_delete(buffer *batch, terrane_id id);
 
 /* For a disk read: visits them in the order of their keys, from `from`, until `visit` returns false. It leaves out
  * markers and what is damaged. `name` may be NULL. */

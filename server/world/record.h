@@ -17,7 +17,9 @@ typedef enum {
 /* Appends the record of an object that is kept in `key`. */
 void record_pack(const name_table *names, const object *thing, cell_key key, record_form form, buffer *out);
 
-void record_pack_position(terrane_position position, cell_key key, buffer *out); /* Only that part's value. */
+/* Only that part's value. */
+void record_pack_position(terrane_position position, cell_key key, buffer *out);
+void record_pack_timers(const object_timer *timers, size_t count, buffer *out);
 
 /* What a base object leaves at home when it is moved out of its cell. */
 void record_pack_marker(const name_table *names, const kind *of, buffer *out);

@@ -97,6 +97,17 @@ static void pack_every_prop(record_writer *writer, const name_table *names, cons
     state_free(&every);
 }
 
+void record_pack_timers(const object_timer *timers, size_t count, buffer *out) {
+    pack_array(out, count);
+    for (size_t i = 0; i < count; i++) {
+        pack_array(out, 4);
+        pack_text(out, timers[i].name);
+        pack_integer(out, timers[i].due_us);
+        pack_value(out, timers[i].data);
+        pack_flag(out, timers[i].parked);
+    }
+}
+
 static void pack_times(record_writer *writer, const object *thing) {
     const object_state *state = &thing->state;
     if (state->ends_us != TIME_NEVER) {
@@ -106,14 +117,7 @@ static void pack_times(record_writer *writer, const object *thing) {
         pack_integer(begin_part(writer, PART_SET_OUT), state->set_out_us);
     }
     if (state->timer_count > 0) {
-        pack_array(begin_part(writer, PART_TIMERS), state->timer_count);
-    }
-    for (size_t i = 0; i < state->timer_count; i++) {
-        pack_array(writer->out, 4);
-        pack_text(writer->out, state->timers[i].name);
-        pack_integer(writer->out, state->timers[i].due_us);
-        pack_value(writer->out, state->timers[i].data);
-        pack_flag(writer->out, state->timers[i].parked);
+        record_pack_timers(state->timers, state->timer_count, begin_part(writer, PART_TIMERS));
     }
 }
 

@@ -251,6 +251,7 @@ void revert_start(world *w, const revert_def *def) {
     self->w = w;
     self->shared.def = *def;
     self->shared.base = w->base;
+    self->shared.migrated_ms = w->migrated_ms;
     self->scan = (history_scan){.w = w,
                                 .since_ms = def->wanted.since_ms,
                                 .after = def->wanted.after,

@@ -11,6 +11,7 @@ typedef ARRAY(kept_entry *) entry_list;
 typedef struct {
     revert_def def;
     const content *base;
+    int64_t migrated_ms;
 
     /* By revert_field_key. */
     id_map later;   /* A later_change. */

@@ -167,13 +167,10 @@ void step_check_spots(revert_step *step, txn *tx) {
 }
 
 void spots_free(revert_memory *shared) {
-    size_t column_at = 0, arrival_at = 0;
+    size_t column_at = 0;
     for (id_list *ids; (ids = id_map_next(&shared->columns, &column_at)) != NULL; free(ids)) {
         array_free(ids);
     }
-    for (arrival *each; (each = id_map_next(&shared->arrivals, &arrival_at)) != NULL;) {
-        free(each);
-    }
     id_map_free(&shared->columns);
-    id_map_free(&shared->arrivals);
+    id_map_free_with_values(&shared->arrivals);
 }

@@ -16,17 +16,14 @@ static uint64_t key_of(const step_subject *subject, const journal_field *part) {
 }
 
 void revert_memory_free(revert_memory *shared) {
-    size_t later_at = 0, overlay_at = 0, owed_at = 0;
-    for (later_change *later; (later = id_map_next(&shared->later, &later_at)) != NULL;) {
-        free(later);
-    }
+    size_t overlay_at = 0, owed_at = 0;
     for (journal_side *side; (side = id_map_next(&shared->overlay, &overlay_at)) != NULL; free(side)) {
         terrane_value_free(&side->value);
     }
     for (stack_list *owed; (owed = id_map_next(&shared->owed, &owed_at)) != NULL; free(owed)) {
         stacks_free(owed);
     }
-    id_map_free(&shared->later);
+    id_map_free_with_values(&shared->later);
     id_map_free(&shared->overlay);
     id_map_free(&shared->owed);
     spots_free(shared);
@@ -282,6 +279,32 @@ static void plan_ground(revert_step *step, step_subject *subject) {
     free(raised);
 }
 
+/* Why what an entry holds may not fit today's world, or NULL. A patch does not rewrite the journal. */
+static const char *find_misfit(const revert_step *step, const step_subject *subject, const journal_field *part) {
+    if (part->type == FIELD_PROP && subject->of != NULL && kind_find_prop(subject->of, part->name, NULL) == NULL) {
+        return "its kind no longer has that prop";
+    }
+    const bool has_values = part->before.value.type != TERRANE_NIL || part->after.value.type != TERRANE_NIL;
+    const bool is_migrated = part->type == FIELD_PROP || part->type == FIELD_TIMER || part->type == FIELD_VALUE;
+    return is_migrated && has_values && step->entry->wall_ms <= step->shared->migrated_ms
+               ? "a migration has run since, and the entry has values as they were before it"
+               : NULL;
+}
+
+static bool fits_todays_world(revert_step *step) {
+    for (size_t at = 0; at < step->subjects.count; at++) {
+        step_subject *subject = &step->subjects.items[at];
+        for (size_t i = 0; i < subject->body.fields.count; i++) {
+            const char *misfit = find_misfit(step, subject, &subject->body.fields.items[i]);
+            if (misfit != NULL) {
+                step_add_conflict(step, subject, &subject->body.fields.items[i], misfit);
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 static void read_subjects(revert_step *step, txn *tx) {
     slice rest = step->entry->changes;
     for (journal_change change; journal_next_change(&rest, &change);) {
@@ -299,6 +322,9 @@ static void read_subjects(revert_step *step, txn *tx) {
 void step_plan(revert_step *step, txn *tx) {
     step_free(step);
     read_subjects(step, tx);
+    if (txn_is_running(tx) && !step->shared->def.overwrite && !fits_todays_world(step)) {
+        return;
+    }
     for (size_t i = 0; i < step->subjects.count && txn_is_running(tx); i++) {
         step_subject *subject = &step->subjects.items[i];
         if (subject->change.subject == SUBJECT_OBJECT) {

@@ -2,11 +2,13 @@
 
 #include <stdio.h>
 
-#include "wire/pack.h"
+int64_t stamp_ground_of(const content *base) {
+    return (uint32_t)lineage_ground_hash(base);
+}
 
 stamp stamp_of_content(const content *base, int64_t migration) {
     stamp mark = {.generator = GENERATOR_VERSION,
-                  .ground = (uint32_t)lineage_ground_hash(base),
+                  .ground = stamp_ground_of(base),
                   .migration = migration,
                   .migration_known = migration};
     snprintf(mark.name, sizeof mark.name, "%s", content_get_settings(base)->name);
@@ -19,7 +21,7 @@ void stamp_free(stamp *mark) {
 }
 
 void stamp_pack(const stamp *mark, buffer *out) {
-    pack_map(out, 6);
+    pack_map(out, 6 + (mark->migrated_ms != 0));
     pack_text(out, "name");
     pack_text(out, mark->name);
     pack_text(out, "generator");
@@ -30,6 +32,10 @@ void stamp_pack(const stamp *mark, buffer *out) {
     pack_integer(out, mark->migration);
     pack_text(out, "migration_known");
     pack_integer(out, mark->migration_known);
+    if (mark->migrated_ms != 0) {
+        pack_text(out, "migrated_ms");
+        pack_integer(out, mark->migrated_ms);
+    }
     pack_text(out, "scatter");
     pack_array(out, mark->layouts.count);
     for (size_t i = 0; i < mark->layouts.count; i++) {
@@ -65,11 +71,21 @@ bool stamp_from_value(terrane_value value, stamp *mark_out) {
         return false;
     }
     snprintf(mark_out->name, sizeof mark_out->name, "%s", name.as.text);
-    return read_number(terrane_value_get(value, "generator"), INT32_MAX, &mark_out->generator) &&
+    const terrane_value migrated = terrane_value_get(value, "migrated_ms");
+    return (migrated.type == TERRANE_NIL || read_number(migrated, INT64_MAX, &mark_out->migrated_ms)) &&
+           read_number(terrane_value_get(value, "generator"), INT32_MAX, &mark_out->generator) &&
            read_number(terrane_value_get(value, "ground"), UINT32_MAX, &mark_out->ground) &&
            read_number(terrane_value_get(value, "migration"), INT64_MAX, &mark_out->migration) &&
            read_number(terrane_value_get(value, "migration_known"), INT64_MAX, &mark_out->migration_known) &&
            read_layouts(terrane_value_get(value, "scatter"), &mark_out->layouts);
+}
+
+bool stamp_unpack(const msgpack_object *root, stamp *mark_out) {
+    *mark_out = (stamp){0};
+    terrane_value value = terrane_nil();
+    const bool sound = unpack_value(root, &value) && stamp_from_value(value, mark_out);
+    terrane_value_free(&value);
+    return sound;
 }
 
 uint32_t stamp_layout_of(const stamp *mark, terrane_id id) {

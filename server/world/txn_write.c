@@ -28,7 +28,7 @@ static bool check_value(txn *tx, terrane_value value, size_t max_bytes, const ch
 }
 
 static bool check_name(txn *tx, const char *name, size_t max_bytes, const char *what) {
-    const slice text = {(const uint8_t *)name, strlen(name)};
+    const slice text = slice_of_text(name);
     return (text.size > 0 && text.size <= max_bytes && slice_is_text(text)) ||
            txn_refuse(tx, "%s must be 1 to %zu bytes of UTF-8", what, max_bytes);
 }

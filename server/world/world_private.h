@@ -63,6 +63,7 @@ struct world {
         buffer entries; /* That are not in the batch yet. */
         int64_t first_number;
     } journal;
+    int64_t migrated_ms; /* As the stamp has it. */
     bool is_reverting, is_dropping_orphans;
     id_map calls; /* By a hash of a key: the first call under way with it. */
     size_t calls_under_way;

@@ -14,6 +14,7 @@
 #define HEADER "name,kind,x,z\n"
 
 #define CHECK WORDS("check", "--world", "world", "--data", "data")
+#define CHECK_AGAINST(old) WORDS("check", "--world", "world", "--data", "data", "--old-world", old)
 #define CHECK_JSON WORDS("check", "--world", "world", "--data", "data", "--json")
 
 static const char rules[] = "terrane.on_call('tagged', function(tag) return #terrane.lookup('tag', tag) end)\n"
@@ -42,6 +43,12 @@ static void start_with(server_process *server, const char *world_lua, const char
     }
     write_world(server, world_lua, rows);
     server_start(server, IN_WORLD_HELD_STILL);
+}
+
+static void export_and_import(server_process *server) {
+    rig_run_ok(server, WORDS("export", "--data", "data", "--output", "all.jsonl"));
+    rig_rename(server, "data", "old-data");
+    rig_run_ok(server, WORDS("import", "all.jsonl", "--data", "data"));
 }
 
 static const json_t *object_named(server_process *server, const char *name) {
@@ -141,6 +148,9 @@ static void an_orphan_is_foretold_set_aside_listed_restored_and_dropped(void **s
     testing_assert_contains(server_stderr(server), " 'a' in cell 0 0");
     assert_true(server_status(server, "orphans") == 2 && server_status(server, "diffs") == 1);
     start_with(server, WORLD, HEADER "c,box,90,90\n");
+    stop_and_verify(server);
+    export_and_import(server);
+    server_start(server, IN_WORLD_HELD_STILL);
     const json_t *second = json_array_get(json_object_get(server_ask(server, "orphans"), "orphans"), 1);
     assert_string_equal(json_string_value(json_object_get(second, "name")), "b");
     assert_int_equal(number_in(json_object_get(second, "props"), "gold"), 2);
@@ -157,6 +167,21 @@ static void an_orphan_is_foretold_set_aside_listed_restored_and_dropped(void **s
     server_kill(server);
     start_with(server, WORLD, HEADER "b,box,50,50\n");
     assert_true(server_status(server, "orphans") == 2 && gold_of(server, "b") == 0);
+    stop_and_verify(server);
+}
+
+static void what_is_attached_follows_its_parent_and_stays_when_that_is_removed(void **state) {
+    server_process *server = *state;
+    start_with(server, WORLD, HEADER "a,box,10,10\n");
+    const id_text lower = id_from(json_object_get(server_ask(server, "call stack \"\\\"a\\\"\""), "result"));
+    const id_text upper = id_from(json_object_get(server_ask(server, "call stack %s", lower.text), "result"));
+    start_with(server, WORLD, HEADER "a,box,900000000,10\n");
+    start_with(server, WORLD, HEADER "a,box,900000030,10\n");
+    start_with(server, WORLD, HEADER);
+    assert_true(coordinate_of(server, lower.text, 0) == 900000030 && coordinate_of(server, lower.text, 1) == 11);
+    assert_true(coordinate_of(server, upper.text, 0) == 900000030 && coordinate_of(server, upper.text, 1) == 12);
+    start_with(server, WORLD, HEADER "a,box,-500,10\n");
+    assert_true(coordinate_of(server, lower.text, 0) == -500 && coordinate_of(server, upper.text, 0) == -500);
     stop_and_verify(server);
 }
 
@@ -292,9 +317,7 @@ static void a_migration_runs_once_and_a_failing_one_changes_nothing(void **state
 
     server_start(server, IN_WORLD);
     server_kill(server);
-    rig_run_ok(server, WORDS("export", "--data", "data", "--output", "all.jsonl"));
-    rig_rename(server, "data", "old-data");
-    rig_run_ok(server, WORDS("import", "all.jsonl", "--data", "data"));
+    export_and_import(server);
     start_with(server, WORLD, HEADER "a,box,10,10\ngone,box,0,0\n");
     assert_true(gold_of(server, "a") == 10 && gold_of(server, "gone") == 6);
     assert_int_equal(number_in(prop_of(server, "alice", "loot"), "iron"), 4);
@@ -311,6 +334,62 @@ static void a_migration_runs_once_and_a_failing_one_changes_nothing(void **state
     server_start(server, IN_WORLD);
     assert_int_equal(gold_of(server, "a"), 10);
     server_stop(server);
+}
+
+static void a_migration_rewrites_the_data_of_timers(void **state) {
+    server_process *server = *state;
+    testing_write_file(
+        &server->folder, "world/rules/pay.lua",
+        "terrane.on_timer('box', 'pay', function(box, data) box.gold = data.coins end)\n"
+        "terrane.on_call('hire', function() terrane.object('a'):set_timer('pay', 50, { gold = 3 }) end)");
+    start_with(server, WORLD, HEADER "a,box,10,10\n");
+    server_ask(server, "call hire null");
+    server_stop(server);
+    testing_write_file(&server->folder, "world/migrations/1.lua",
+                       "return { object = function(o) o.timers.pay = nil end }");
+    server_expect_failure(server, CHECK, 1, "('a'): world/migrations/1.lua");
+    testing_assert_contains(server_stderr(server), "changes only a timer's data");
+    testing_write_file(
+        &server->folder, "world/migrations/1.lua",
+        "return { object = function(o) o.timers.pay.data = { coins = o.timers.pay.data.gold * 10 } end }");
+    server_start(server, IN_WORLD_HELD_STILL);
+    server_ask(server, "time advance 49");
+    assert_int_equal(gold_of(server, "a"), 0);
+    server_ask(server, "time advance 2");
+    assert_int_equal(gold_of(server, "a"), 30);
+    stop_and_verify(server);
+}
+
+static const char *conflict_in(const json_t *reply) {
+    assert_int_equal(number_in(reply, "reverted"), 0);
+    return json_string_value(json_object_get(json_array_get(json_object_get(reply, "conflicts"), 0), "reason"));
+}
+
+static void a_revert_leaves_alone_what_a_patch_has_outdated(void **state) {
+    server_process *server = *state;
+    const char *rows = HEADER "a,box,10,10\nb,box,50,50\nc,box,90,90\n";
+    start_with(server, WORLD, rows);
+    const id_text built = spawned(server_ask(server, "spawn box 0 0 0 gold=7"));
+    server_ask(server, "destroy %s", built.text);
+    server_ask(server, "move b 60 ground 50");
+    testing_write_file(&server->folder, "world/migrations/1.lua", doubling);
+    start_with(server, WORLD, rows);
+    stop_and_verify(server);
+    export_and_import(server);
+    start_with(server, WORLD, rows);
+    testing_assert_contains(conflict_in(server_ask(server, "revert --object %s --apply", built.text)), "a migration");
+    assert_int_equal(number_in(server_ask(server, "revert --object %s --overwrite", built.text), "reverted"), 2);
+    assert_int_equal(number_in(server_ask(server, "revert --object b --apply"), "reverted"), 1);
+    server_ask(server, "set a gold=5");
+    assert_int_equal(number_in(server_ask(server, "revert --object a --apply"), "reverted"), 1);
+
+    server_ask(server, "set c gold=5 tag=paid");
+    start_with(server,
+               SETTINGS PLAYER TREES "kind('box', { props = { coins = { type = 'integer', was = 'gold' },\n"
+                                     "tag = { type = 'text' } } })",
+               rows);
+    testing_assert_contains(conflict_in(server_ask(server, "revert --object c --apply")), "no longer has that prop");
+    stop_and_verify(server);
 }
 
 static void a_kill_during_a_migration_neither_skips_nor_repeats_it(void **state) {
@@ -353,6 +432,7 @@ static void new_ground_is_checked_under_what_was_built_and_lifts_a_buried_player
     server_ask(server, "spawn box 5 13 5");
     server_ask(server, "spawn box 5 16 5");
     server_ask(server, "spawn box 500 40 5");
+    testing_write_file(&server->folder, "old/world.lua", WORLD);
     server_stop(server);
     rig_run_ok(server, CHECK);
     testing_assert_contains(server_stdout(server), "0 buried, 0 floating");
@@ -360,8 +440,13 @@ static void new_ground_is_checked_under_what_was_built_and_lifts_a_buried_player
     write_world(server, AT_HEIGHT(9.5), HEADER);
     rig_run_ok(server, CHECK);
     testing_assert_contains(server_stdout(server), "0 buried, 1 floating");
+    rig_run_ok(server, CHECK_AGAINST("old"));
+    testing_assert_contains(server_stdout(server), "0 buried, 0 floating");
+    server_expect_failure(server, CHECK_AGAINST("world"), 1, "last served with other ground than that of --old-world");
     write_world(server, AT_HEIGHT(5), HEADER);
     rig_run_ok(server, CHECK);
+    testing_assert_contains(server_stdout(server), "0 buried, 4 floating");
+    rig_run_ok(server, CHECK_AGAINST("old"));
     testing_assert_contains(server_stdout(server), "0 buried, 4 floating");
     write_world(server, AT_HEIGHT(40), HEADER);
     rig_run_ok(server, CHECK);
@@ -395,11 +480,14 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SERVER_TEST(moving_reordering_and_adding_keep_every_diff_on_its_object),
         SERVER_TEST(an_orphan_is_foretold_set_aside_listed_restored_and_dropped),
+        SERVER_TEST(what_is_attached_follows_its_parent_and_stays_when_that_is_removed),
         SERVER_TEST(many_orphans_come_in_pages),
         SERVER_TEST(a_dropped_orphan_no_longer_counts_against_its_builder),
         SERVER_TEST(another_world_or_seed_is_refused_until_it_is_meant),
         SERVER_TEST(kinds_and_props_can_be_renamed),
         SERVER_TEST(a_migration_runs_once_and_a_failing_one_changes_nothing),
+        SERVER_TEST(a_migration_rewrites_the_data_of_timers),
+        SERVER_TEST(a_revert_leaves_alone_what_a_patch_has_outdated),
         SERVER_TEST(a_kill_during_a_migration_neither_skips_nor_repeats_it),
         SERVER_TEST(new_ground_is_checked_under_what_was_built_and_lifts_a_buried_player),
         SERVER_TEST(a_player_in_a_cellar_is_not_buried),
