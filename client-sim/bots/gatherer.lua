@@ -23,6 +23,9 @@ local function gather(thing)
     local yield = yields[thing.kind]
     local before = items.carried(yield.item)
     bot.walk_to(thing, reach_m)
+    if math.abs(thing.position.y - bot.player.position.y) > reach_m then
+        bot.walk_to(thing) -- On a steep slope, since the server measures reach in three dimensions.
+    end
     local done, reason = bot.act("destroy", { target = thing })
     bot.expect(not thing.in_view, reason or "what was destroyed is gone")
     bot.expect(items.carried(yield.item) == before + (done and yield.count or 0), "only the winner gets the yield")
