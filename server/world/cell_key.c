@@ -21,7 +21,7 @@ static uint64_t region_number(int32_t x, int32_t z) {
 
 /* Region x, region z, then the column in its region: one region is one range of keys. */
 cell_key cell_key_of_column(terrane_column column) {
-    const uint64_t x = (uint64_t)(column.x + COLUMN_BIAS), z = (uint64_t)(column.z + COLUMN_BIAS);
+    const uint64_t x = (uint64_t)column.x + COLUMN_BIAS, z = (uint64_t)column.z + COLUMN_BIAS;
     assert(x >> 24 == 0 && z >> 24 == 0);
     return (x >> 4) << 28 | (z >> 4) << 8 | (x & 15) << 4 | (z & 15);
 }
