@@ -29,6 +29,13 @@ groups:
         annotations:
           summary: Stored cells are damaged, and fenced off.
 
+      - alert: TerraneZoneDown
+        expr: terrane_cluster_zones_down > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: A zone of the cluster has no owner.
+
       - alert: TerraneCommitsSlow
         expr: histogram_quantile(0.99, rate(terrane_commit_delay_seconds_bucket[5m])) > 0.5
         for: 10m

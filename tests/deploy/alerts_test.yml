@@ -133,3 +133,14 @@ tests:
         exp_alerts:
           - exp_labels: {instance: bad, job: terrane, severity: warning}
             exp_annotations: {summary: "The server has restarted three times in 15 minutes."}
+
+  - interval: 1m
+    input_series:
+      - {series: 'terrane_cluster_zones_down{instance="bad"}', values: 0 1x20}
+      - {series: 'terrane_cluster_zones_down{instance="good"}', values: 0x19 1}
+    alert_rule_test:
+      - alertname: TerraneZoneDown
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {instance: bad, severity: critical}
+            exp_annotations: {summary: "A zone of the cluster has no owner."}

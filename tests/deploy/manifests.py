@@ -36,6 +36,7 @@ def the_man_pages_format_cleanly(_: Path) -> None:
 def the_compose_file_is_valid(_: Path) -> None:
     need("docker-compose")
     run("docker-compose", "-f", DEPLOY / "compose.yaml", "--profile", "*", "config", "-q")
+    run("env", "NATS_PASSWORD=p1", "docker-compose", "-f", DEPLOY / "cluster/compose.yaml", "config", "-q")
 
 
 def kubernetes_accepts_the_manifests_as_restricted(folder: Path) -> None:
@@ -56,5 +57,5 @@ def kubernetes_accepts_the_manifests_as_restricted(folder: Path) -> None:
                  "--service-account-signing-key-file", key):
         eventually(lambda: run(*kubectl, "label", "ns", "default", "pod-security.kubernetes.io/warn=restricted"))
         eventually(lambda: run(*kubectl, "get", "--raw", "/readyz"))
-        run(*kubectl, "apply", "--dry-run=server", "--validate=strict", "--warnings-as-errors", "--recursive",
-            "-f", DEPLOY / "kubernetes")
+        for flag, name in ("-f", "kubernetes"), ("-k", "cluster"):
+            run(*kubectl, "apply", "--dry-run=server", "--validate=strict", "--warnings-as-errors", flag, DEPLOY / name)

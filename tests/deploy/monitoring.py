@@ -1,6 +1,7 @@
 """The metrics, the alerts and the dashboard, against a real server."""
 import json
 import re
+import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,11 +14,11 @@ ALERT_TESTS = ROOT / "tests/deploy/alerts_test.yml"
 
 
 @contextmanager
-def server(folder: Path) -> Iterator[str]:
+def server(folder: Path, *flags: str) -> Iterator[str]:
     """Gives its HTTP address."""
     admin = folder / "admin.sock"
     with running(BIN / "terrane-server", "--data", folder, "--admin", admin, "--listen", "127.0.0.1:0",
-                 "--http", "127.0.0.1:0"):
+                 "--http", "127.0.0.1:0", *flags):
         yield json.loads(eventually(lambda: run(BIN / "terrane-admin", "--admin", admin, "--json", "status")))["http"]
 
 
@@ -28,9 +29,15 @@ def dashboard_queries(instance: str) -> list[str]:
 
 
 def metrics_pass_promtool_and_hold_all_that_is_queried(folder: Path) -> None:
-    with server(folder) as address:
-        metrics = fetch(f"http://{address}/metrics")
-    run("promtool", "check", "metrics", feed=metrics)
+    metrics = ""
+    with socket.socket() as no_nats:  # A server that waits for NATS has a cluster's metrics.
+        no_nats.bind(("127.0.0.1", 0))
+        in_cluster = ["--world", str(ROOT / "tests/cluster/world"), "--zone", "ne",
+                      "--cluster", f"nats://127.0.0.1:{no_nats.getsockname()[1]}"]
+        for name, flags in ("single", []), ("standby", in_cluster):
+            with server(folder / name, *flags) as address:
+                metrics += (own := fetch(f"http://{address}/metrics"))
+            run("promtool", "check", "metrics", feed=own)
     queries = dashboard_queries(address)
     for name in re.findall(r"\b(?:terrane|process)_\w+", " ".join([ALERTS.read_text(), *queries])):
         expect(re.search(f"^{name}[ {{]", metrics, re.MULTILINE), f"the server has no metric {name}")

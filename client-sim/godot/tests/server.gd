@@ -31,6 +31,18 @@ func start_with_tokens():
 	start(["--token-key-file", path("key")])
 
 
+## Returns its URL. It ends with this server.
+func start_nats(program):
+	var flags = ["-js", "-sd", path("nats"), "-a", "127.0.0.1", "-p", "-1", "--ports_file_dir", path("")]
+	_helpers.append(_spawn(program, flags))
+	var ports = path("nats-server_%d.ports" % _helpers[-1])
+	for attempt in 600:
+		if FileAccess.file_exists(ports) and FileAccess.get_size(ports) > 0:
+			return JSON.parse_string(FileAccess.get_file_as_string(ports)).nats[0]
+		OS.delay_msec(50)
+	push_error("NATS did not start: " + FileAccess.get_file_as_string(path("log")))
+
+
 ## Returns the flags that serve it.
 func copy_default_world():
 	OS.execute("cp", ["-r", ProjectSettings.globalize_path("res://") + "../../worlds/default", path("world")])
@@ -78,4 +90,4 @@ func _run(program, arguments):
 
 
 static func _program(program):
-	return OS.get_environment("TERRANE_BIN").path_join(program)
+	return program if program.is_absolute_path() else OS.get_environment("TERRANE_BIN").path_join(program)

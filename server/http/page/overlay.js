@@ -99,7 +99,7 @@ function drawTiles(frame, tiles) {
 }
 
 function zoneCaption({ name, state, owner, players, commit_lag_ms, standbys, standby_lag_ms }) {
-  const spare = standbys > 0 ? `${standbys} standing by, lag ${standby_lag_ms} ms` : "no standby";
+  const spare = standbys.length > 0 ? `${standbys.length} standing by, lag ${standby_lag_ms} ms` : "no standby";
   const served = owner ? [`${owner}, lag ${commit_lag_ms} ms`] : [];
   return [`${name}: ${state === "up" ? `${players} playing` : state}`, ...served, spare];
 }

@@ -329,9 +329,10 @@ func _has_all_tiles() -> bool:
 
 
 func _draw_tiles() -> void:
-	if _hold_until_ms > 0 and state == State.PLAYING and (Time.get_ticks_msec() >= _hold_until_ms or _has_all_tiles()):
+	var is_playing := _session.stage == Session.Stage.PLAYING
+	if _hold_until_ms > 0 and is_playing and (Time.get_ticks_msec() >= _hold_until_ms or _has_all_tiles()):
 		_hold_until_ms = 0
-	_scenery.update(_session.mirror, origin, state == State.PLAYING and _hold_until_ms == 0)
+	_scenery.update(_session.mirror, origin, is_playing and _hold_until_ms == 0)
 	_light.update(_scenery.drawn, _session.mirror.bounds)
 
 
@@ -369,7 +370,7 @@ func _aim_probes() -> void:
 
 
 func _on_started_playing() -> void:
-	if state == State.RECONNECTING:
+	if state != State.CONNECTING:
 		_hold_until_ms = Time.get_ticks_msec() + MAX_HOLD_MS
 	reason = Reason.NONE
 	reason_text = ""

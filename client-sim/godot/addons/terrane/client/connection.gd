@@ -14,13 +14,22 @@ enum Phase { OVER, WAITING, RESOLVING, DIALLING, OPEN }
 const ENET_PATIENCE_MS := 3_600_000
 const FIRST_PAUSE_MS := 125
 const MAX_PAUSE_DOUBLINGS := 4
+## In a cluster another server may answer at once, so no address is given long.
+const CLUSTER_PAUSE_DOUBLINGS := 1
+const CLUSTER_DIAL_MS := 1100
+## In a row. Further ones wait, in case they lead in a circle.
+const PROMPT_REDIRECTS := 8
 
 var timeout_ms: int
 var reconnect_ms: int
 
 var _phase := Phase.OVER
-var _host_name: String
-var _port: int
+var _address: String
+var _first_address: String
+var _fallbacks: Array
+var _silence_ms := 0
+var _is_in_cluster := false
+var _redirects := 0
 var _lookup: int
 var _host: ENetConnection
 var _peer: ENetPacketPeer
@@ -38,14 +47,27 @@ func _notification(what: int) -> void:
 
 ## Leaves the present server, if there is one, and dials "HOST:PORT". False if the address has another form.
 func dial(address: String) -> bool:
-	var port := address.get_slice(":", 1)
-	if address.count(":") != 1 or address[0] == ":" or not port.is_valid_int() or int(port) < 1 or int(port) > 65535:
+	_first_address = address
+	return _aim(address)
+
+
+## As [method dial], but for one connection.
+func follow(address: String) -> bool:
+	if not _aim(address):
 		return false
-	hang_up()
-	_host_name = address.get_slice(":", 0)
-	_port = int(port)
-	_dial_ms = 0
-	_phase = Phase.WAITING
+	_is_in_cluster = true
+	_redirects += 1
+	_dial_ms = 0 if _redirects <= PROMPT_REDIRECTS else Time.get_ticks_msec() + FIRST_PAUSE_MS
+	return true
+
+
+## The other servers of a cluster, and how long a silence means that this one is lost.
+func take_fallbacks(silence_ms: int, addresses: Array) -> bool:
+	if silence_ms <= 0 or not addresses.all(_is_address):
+		return false
+	_silence_ms = silence_ms
+	_fallbacks = addresses
+	_is_in_cluster = true
 	return true
 
 
@@ -53,6 +75,7 @@ func dial(address: String) -> bool:
 func note_login() -> void:
 	_has_played = true
 	_failures = 0
+	_redirects = 0
 
 
 func hang_up() -> void:
@@ -71,8 +94,12 @@ func end(reason: int, text: String = "") -> void:
 	var now_ms := Time.get_ticks_msec()
 	if _failures == 0:
 		_give_up_ms = now_ms + reconnect_ms
-	if _has_played and reason in Reason.PASSING and now_ms < _give_up_ms:
-		var pause_ms := FIRST_PAUSE_MS << mini(_failures, MAX_PAUSE_DOUBLINGS)
+	_is_in_cluster = _is_in_cluster or reason == Reason.UNAVAILABLE
+	var is_expected := _has_played or _is_in_cluster and reason != Reason.FULL
+	if is_expected and reason in Reason.PASSING and now_ms < _give_up_ms:
+		var doublings := CLUSTER_PAUSE_DOUBLINGS if _is_in_cluster else MAX_PAUSE_DOUBLINGS
+		var pause_ms := FIRST_PAUSE_MS << mini(_failures, doublings)
+		_address = (_fallbacks + [_first_address])[_failures % (_fallbacks.size() + 1)]
 		_failures += 1
 		_dial_ms = now_ms + pause_ms + randi() % pause_ms
 		_phase = Phase.WAITING
@@ -93,7 +120,7 @@ func flush() -> void:
 func poll(deadline_us: int) -> void:
 	var now_ms := Time.get_ticks_msec()
 	if _phase == Phase.WAITING and now_ms >= _dial_ms:
-		_lookup = IP.resolve_hostname_queue_item(_host_name, IP.TYPE_IPV4)
+		_lookup = IP.resolve_hostname_queue_item(_host_name(), IP.TYPE_IPV4)
 		_heard_ms = now_ms
 		_phase = Phase.RESOLVING
 	if _phase == Phase.RESOLVING and IP.get_resolve_item_status(_lookup) != IP.RESOLVER_STATUS_WAITING:
@@ -104,20 +131,47 @@ func poll(deadline_us: int) -> void:
 		if Time.get_ticks_usec() >= deadline_us:
 			break
 	var is_out_of_patience := _phase == Phase.DIALLING and _failures > 0 and now_ms >= _give_up_ms
-	if _phase > Phase.WAITING and (is_out_of_patience or now_ms - _heard_ms >= timeout_ms):
+	if _phase > Phase.WAITING and (is_out_of_patience or now_ms - _heard_ms >= _patience_ms()):
 		end(_reason_for_silence())
+
+
+static func _is_address(address: Variant) -> bool:
+	if address is not String or address.count(":") != 1 or address[0] == ":":
+		return false
+	var port: String = address.get_slice(":", 1)
+	return port.is_valid_int() and int(port) >= 1 and int(port) <= 65535
+
+
+func _aim(address: String) -> bool:
+	if not _is_address(address):
+		return false
+	hang_up()
+	_address = address
+	_dial_ms = 0
+	_phase = Phase.WAITING
+	return true
+
+
+func _host_name() -> String:
+	return _address.get_slice(":", 0)
+
+
+func _patience_ms() -> int:
+	if _phase == Phase.DIALLING and _is_in_cluster:
+		return mini(timeout_ms, CLUSTER_DIAL_MS)
+	return mini(timeout_ms, _silence_ms) if _silence_ms > 0 else timeout_ms
 
 
 func _call_found_address() -> void:
 	var is_found := IP.get_resolve_item_status(_lookup) == IP.RESOLVER_STATUS_DONE
 	var ip := IP.get_resolve_item_address(_lookup) if is_found else ""
 	hang_up()
-	IP.clear_cache(_host_name)  # By the next attempt, the name may lead elsewhere.
+	IP.clear_cache(_host_name())  # By the next attempt, the name may lead elsewhere.
 	_host = ENetConnection.new()
 	if not ip.is_empty() and _host.create_host(1, Message.CHANNELS) == OK:
-		_peer = _host.connect_to_host(ip, _port, Message.CHANNELS)
+		_peer = _host.connect_to_host(ip, int(_address.get_slice(":", 1)), Message.CHANNELS)
 	if _peer == null:
-		end(_reason_for_silence(), "%s was not found" % _host_name)
+		end(_reason_for_silence(), "%s was not found" % _host_name())
 	else:
 		_phase = Phase.DIALLING
 

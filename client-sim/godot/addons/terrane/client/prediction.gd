@@ -56,6 +56,16 @@ func confirm(state: Array) -> Verdict:
 	return verdict
 
 
+## Before the first `self` of another server. The last one's confirmed all that it took, so the rest count from 1 again.
+func carry_over(state: Array) -> void:
+	_tick = -1
+	_last_input = 0
+	if confirmed.position.equals(TerranePosition.new(state[4], state[5], state[6])):
+		_teleports = state[3]
+	else:
+		_teleports = -1
+
+
 ## Has the pending inputs predicted again.
 func forget() -> void:
 	_expected.clear()

@@ -15,6 +15,7 @@ enum {
 	KICKED,
 	FLOODING,
 	TAMPERED,
+	UNAVAILABLE,
 	LAST_REFUSAL = 127,
 	UNREACHABLE,
 	LOST,
@@ -22,7 +23,7 @@ enum {
 }
 
 ## Those after which it is worth trying again.
-const PASSING: Array[int] = [FULL, STOPPING, SLOW, TAMPERED, LOST]
+const PASSING: Array[int] = [FULL, STOPPING, SLOW, TAMPERED, UNAVAILABLE, UNREACHABLE, LOST]
 ## For the ends that come with no text from the server.
 const TEXTS: Dictionary[int, String] = {
 	NONE: "",

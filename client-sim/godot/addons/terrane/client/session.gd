@@ -28,6 +28,8 @@ var path := Prediction.new()
 var stage := Stage.NONE
 
 var _is_resumed := false
+var _is_crossing := false  # Between two servers of a cluster, while play goes on.
+var _mirror_is_old := false
 var _missed_a_welcome := false
 var _inputs_sent_us := 0
 var _updated_us := Time.get_ticks_usec()
@@ -51,12 +53,13 @@ func receive(budget_us: int) -> void:
 ## Sends the actions that are ready, and that input once for each tick that has passed. True if it was used.
 func send(input: PackedInt32Array) -> bool:
 	var is_used := false
-	if stage == Stage.PLAYING:
+	if stage == Stage.PLAYING or _is_crossing:
 		path.advance(mirror, time.input_us)
 		while time.inputs_due > 0 and path.pending.size() < Prediction.MAX_PENDING:
 			path.pending.append(input)
 			path.advance(mirror, time.take_input())
 			is_used = true
+	if stage == Stage.PLAYING:
 		if is_used or not path.pending.is_empty() and _updated_us - _inputs_sent_us >= 2 * Pace.TICK_US:
 			_send(Message.MOVEMENT, path.message())
 			_inputs_sent_us = _updated_us
@@ -85,19 +88,27 @@ func _predict_again() -> void:
 
 
 func _say_hello() -> void:
-	mirror.clear()
+	_mirror_is_old = true
 	stage = Stage.ASKED
 	line.send(Message.CONTROL, login.hello())
+
+
+## As late as can be, since the player's steps are predicted in it while it crosses a border.
+func _renew_mirror() -> void:
+	if _mirror_is_old:
+		_mirror_is_old = false
+		mirror.clear()
 
 
 ## If another instance played meanwhile and this login was let in unseen, the next welcome says "resumed" although the
 ## server has forgotten the old requests, and would run them a second time.
 func _note_end(reason: int, text: String, is_final: bool) -> void:
-	if stage == Stage.ASKED and reason != Reason.FULL and not login.awaits_challenge():
+	if stage == Stage.ASKED and reason not in [Reason.FULL, Reason.UNAVAILABLE] and not login.awaits_challenge():
 		_missed_a_welcome = true
 	if stage == Stage.WELCOMED and not _is_resumed:
 		_missed_a_welcome = true
 	stage = Stage.NONE
+	_is_crossing = false
 	interrupted.emit(reason, text, is_final)
 
 
@@ -118,12 +129,13 @@ func _take_packet(channel: int, packet: PackedByteArray) -> void:
 ## False if the server is at fault.
 func _take(message: Array) -> bool:
 	var type: int = message[0]
-	if login.awaits_challenge() and type != Message.CHALLENGE and type != Message.REFUSE:
+	if login.awaits_challenge() and type not in [Message.CHALLENGE, Message.REFUSE, Message.REDIRECT]:
 		return false
 	match type:
 		Message.SNAPSHOT:
 			return stage != Stage.PLAYING or _take_snapshot(message)
 		Message.GROUND, Message.DROP_GROUND, Message.HEIGHTS:  # Their channel can overtake the welcome.
+			_renew_mirror()
 			return mirror.take(message)
 		Message.CHALLENGE:
 			if not login.take_challenge(message[1]):
@@ -132,12 +144,23 @@ func _take(message: Array) -> bool:
 		Message.TICKET:
 			return login.take_ticket(message[1], message[2])
 		Message.WELCOME:
+			_renew_mirror()
 			return _take_welcome(message[2])
 		Message.REFUSE:
 			line.end(message[1], message[2])
+		Message.REDIRECT:
+			return _follow(message[1])
+		Message.FALLBACKS:
+			return line.take_fallbacks(message[1], message[2])
 		_:
 			return not Message.FORMS.has(type) or stage >= Stage.WELCOMED and _take_once_welcomed(message)
 	return true
+
+
+func _follow(address: String) -> bool:
+	_is_crossing = _is_crossing or stage == Stage.PLAYING
+	stage = Stage.NONE
+	return line.follow(address)
 
 
 func _take_welcome(welcome: Dictionary) -> bool:
@@ -164,8 +187,14 @@ func _take_once_welcomed(message: Array) -> bool:
 
 
 func _start_playing(state: Array) -> bool:
-	path = Prediction.new()
-	if path.confirm(state) == Prediction.Verdict.IMPOSSIBLE:
+	var has_crossed := _is_crossing
+	_is_crossing = false
+	if has_crossed:
+		path.carry_over(state)
+	else:
+		path = Prediction.new()
+	var verdict := path.confirm(state)
+	if verdict == Prediction.Verdict.IMPOSSIBLE:
 		return false
 	time.start(state[1])
 	mirror.move_player(path.confirmed, path.vehicle)
@@ -177,6 +206,8 @@ func _start_playing(state: Array) -> bool:
 	for message: Array in requests.unanswered():
 		_send(Message.CONTROL, message)
 	started_playing.emit()
+	if has_crossed and verdict == Prediction.Verdict.TELEPORTED:
+		teleported.emit()
 	return true
 
 

@@ -22,6 +22,8 @@ enum {
 	FAR_CHANGE,
 	DROP_FAR,
 	HEIGHTS,
+	REDIRECT = 50,
+	FALLBACKS,
 }
 
 const VERSION := 1
@@ -51,6 +53,8 @@ const FORMS: Dictionary[int, String] = {
 	FAR_CHANGE: "liibb",
 	DROP_FAR: "lii",
 	HEIGHTS: "liiiiib",
+	REDIRECT: "t",
+	FALLBACKS: "ia",
 }
 const _TYPES: Dictionary[String, int] = {
 	"i": TYPE_INT,

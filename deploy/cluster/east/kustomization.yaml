@@ -1,0 +1,4 @@
+resources: [../zone]
+namePrefix: east-
+labels:
+  - {pairs: {terrane/zone: east}, includeSelectors: true}

@@ -1,0 +1,4 @@
+resources: [../zone]
+namePrefix: west-
+labels:
+  - {pairs: {terrane/zone: west}, includeSelectors: true}
