@@ -123,6 +123,7 @@ static void take_message(border *b, slice rest) {
         [ITEM_HEIGHTS] = far_news_take_heights,
         [ITEM_GROUND_ASK] = far_news_take_ground_ask,
         [ITEM_COMMAND] = relay_take_command,
+        [ITEM_APPLIED] = relay_take_applied,
         [ITEM_ANSWER] = relay_take_answer,
     };
     b->counted.received_bytes += rest.size;

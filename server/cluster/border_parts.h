@@ -32,6 +32,7 @@ typedef enum {
     ITEM_GROUND_ASK, /* region x, region z: for the heights of all that was changed there */
 
     ITEM_COMMAND, /* number, line, the word for what must be there or nil */
+    ITEM_APPLIED, /* number: a change has been made, and its answer waits for the commit */
     ITEM_ANSWER,  /* number, the reply or nil if that is not there, a zone to try next */
     ITEM_TYPES
 } item_type;
@@ -147,7 +148,7 @@ void arrivals_give_up(border *b, uint64_t patience_ticks); /* On the players who
 /* registers.c: what holds for the whole cluster */
 uint64_t registers_topic(letter_type type, slice key);
 void registers_committing(border *b, const txn *tx);
-void registers_ban_changed(void *context, const char *account, bool banned);
+void registers_ban_changed(void *context, const char *name, bool banned);
 letter_taker registers_take_value, registers_take_ban, registers_take_unbuilt;
 
 /* foreign_cells.c: other zones' cells */
@@ -187,7 +188,7 @@ void far_news_free(border *b);
 
 /* relay.c: operators' commands */
 bool relay_take(void *context, struct admin_request *request, slice line);
-item_taker relay_take_command, relay_take_answer;
+item_taker relay_take_command, relay_take_applied, relay_take_answer;
 void relay_give_up_on(border *b, const neighbour *other);
 void relay_tick(border *b);
 

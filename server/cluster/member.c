@@ -199,7 +199,8 @@ admin *member_standby_desk(const member *self) {
 
 bool member_plug(member *self, game_def *plugged, problem *why) {
     hear(self);
-    const border_def def = {self->own.zone, self->state.epoch, &self->known, nats_bus_join(&self->others)};
+    const border_def def = {self->own.zone, self->state.epoch, &self->known,
+                            nats_bus_join(&self->others, self->def.loop)};
     return (self->edge = border_create(&def, plugged, why)) != NULL;
 }
 

@@ -25,7 +25,8 @@ const char *nats_link_error(natsStatus status) {
         return natsStatus_GetText(status);
     }
     const char *past_source = text[0] == '(' ? strstr(text, "): ") : NULL;
-    return past_source != NULL ? past_source + strlen("): ") : text;
+    const char *words = past_source != NULL ? past_source + strlen("): ") : text;
+    return words[0] != '\0' ? words : natsStatus_GetText(status);
 }
 
 static void on_disconnected(natsConnection *connection, void *context) {

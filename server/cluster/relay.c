@@ -36,6 +36,7 @@ typedef struct {
     int users;
 } visit;
 
+static void take_applied(const border *b, int64_t number);
 static void take_answer(border *b, int64_t number, json_t *reply, zone_number hint);
 
 static void answer(const visit *self, const json_t *reply) {
@@ -69,10 +70,20 @@ static void on_reply(void *context, const json_t *reply) {
     leave_visit(context, NULL);
 }
 
+/* So that a pipeline of changes goes on, as it does on one server. */
+static void on_applied(void *context) {
+    const visit *self = context;
+    if (self->asker == self->b->def.zone) {
+        take_applied(self->b, self->number);
+    } else {
+        pack_integer(border_item(border_neighbour(self->b, self->asker), ITEM_APPLIED, 1), self->number);
+    }
+}
+
 static void run_command(visit *self) {
     self->users++;
     admin_start(self->b->desk, buffer_slice(&self->line),
-                (admin_listener){.context = self, .answer = on_reply, .is_relayed = true});
+                (admin_listener){.context = self, .answer = on_reply, .applied = on_applied, .is_relayed = true});
 }
 
 static void look_for_subject(void *context, txn *tx) {
@@ -224,12 +235,30 @@ static void merge_players(const border *b, relayed *self, const json_t *reply) {
     }
 }
 
+static relayed *find_relayed(const border *b, int64_t number) {
+    for (size_t i = 0; i < b->relayed.count; i++) {
+        if (b->relayed.items[i]->number == number) {
+            return b->relayed.items[i];
+        }
+    }
+    return NULL;
+}
+
+static void take_applied(const border *b, int64_t number) {
+    const relayed *self = find_relayed(b, number);
+    if (self != NULL && self->request->listener.applied != NULL) {
+        self->request->listener.applied(self->request->listener.context);
+    }
+}
+
+void relay_take_applied(border *b, neighbour *from, field_reader *in) {
+    (void)from;
+    take_applied(b, fields_integer(in, 1, INT64_MAX));
+}
+
 /* Takes the reply, which is NULL if the subject was not there. */
 static void take_answer(border *b, int64_t number, json_t *reply, zone_number hint) {
-    relayed *self = NULL;
-    for (size_t i = 0; i < b->relayed.count; i++) {
-        self = b->relayed.items[i]->number == number ? b->relayed.items[i] : self;
-    }
+    relayed *self = find_relayed(b, number);
     const bool visits_all = self != NULL && (self->mode == RELAY_PLAYERS || self->mode == RELAY_TIME);
     const bool is_ok = json_is_true(json_object_get(reply, "ok"));
     if (self != NULL && reply != NULL && (!visits_all || (!is_ok && self->asked == b->def.zone))) {

@@ -6,6 +6,7 @@
 #include "fleet.h"
 #include "report.h"
 #include "sim_run.h"
+#include "support/memory.h"
 
 #define FEW 250
 #define MANY 1000

@@ -74,7 +74,8 @@ static bool count_record(void *context, const disk_record *record) {
     terrane_id id;
     unpacker reader = {0};
     msgpack_object root;
-    assert_true(record_key_read(counting->table, record->key, &owner, &id) && unpack(&reader, record->value, &root));
+    assert_true(record_key_read(counting->table, record->key, &owner, &id));
+    assert_true(unpack(&reader, record->value, &root));
     if (root.via.map.ptr[root.via.map.size - 1].key.via.u64 != PART_AWAY) {
         assert_null(id_map_get(&counting->found, id));
         id_map_put(&counting->found, id, counting);

@@ -8,7 +8,8 @@
 #include "fake_network.h"
 #include "testing.h"
 
-enum { NE = 1, NW, SE, SW, REALM_ZONES = SW }; /* Players spawn in SE. */
+enum { NE = 1, NW, SE, SW }; /* Players spawn in SE. */
+#define REALM_ZONES 4
 
 #define REALM_STEPS_PER_TICK 5
 

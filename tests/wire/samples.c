@@ -22,7 +22,13 @@ static const terrane_shape_list chest_shapes[] = {{.when = {.type = TERRANE_FLAG
 static const terrane_kind kinds[] = {
     [KIND_PLAYER] = {.name = "player"},
     [KIND_TREE] = {.name = "tree"},
-    [KIND_CHEST] = {"chest", chest_props, COUNT_OF(chest_props), chest_shapes, 1, &chest_props[0], true},
+    [KIND_CHEST] = {.name = "chest",
+                    .props = chest_props,
+                    .prop_count = COUNT_OF(chest_props),
+                    .colliders = chest_shapes,
+                    .collider_count = 1,
+                    .collider_prop = &chest_props[0],
+                    .blocks = true},
     [KIND_CAMP] = {.name = "camp", .props = camp_props, .prop_count = COUNT_OF(camp_props)},
 };
 
