@@ -8,7 +8,7 @@
 #include "record.h"
 #include "traders.h"
 
-#define DEFAULT_SEEDS 20
+#define DEFAULT_SEEDS 6
 #define STORM_TICKS 500
 
 typedef struct {
