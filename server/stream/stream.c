@@ -183,6 +183,7 @@ void stream_detach_viewer(stream *s, viewer *v) {
         const uint8_t teleports = v->own.teleports;
         const player_view view = player_get_view(v->who);
         v->own = own_state_of(s, &view);
+        v->own.tick = world_get_clock(s->def.w).tick; /* The stream's own may still be the last. */
         v->own.teleports = teleports;
         v->move = view.move;
         send_self(s, v);
@@ -287,7 +288,9 @@ void stream_send_tick(stream *s) {
             follow_player(s, v);
         } else if (v->who) {
             welcome(s, v);
-        } else if (!v->welcomed) {
+        } else if (v->welcomed) {
+            v->own.tick = s->clock.tick; /* Its player has left for another zone, and the others move on. */
+        } else {
             continue;
         }
         subscriptions_update(s, v);

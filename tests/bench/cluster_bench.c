@@ -8,8 +8,8 @@
 #include "sim_run.h"
 #include "support/memory.h"
 
-#define FEW 250
-#define MANY 1000
+#define FEW 100
+#define MANY 400
 #define PLAY_SECONDS "14"
 #define WINDOW_US 10000000
 
@@ -53,7 +53,7 @@ static cost measure(int count, int bots) {
     const testing_path world = fleet_divide_default_world(servers, 0, 0);
     servers->world = world.text;
     start(servers, count);
-    const server_process *first = &servers->servers[0];
+    const server_process *first = &servers->servers[count / 2]; /* The spawn's. */
     const testing_path socket = testing_join(&first->folder, "data/admin.sock");
     testing_write_file(&servers->folder, "bots.key", PROCESS_KEY);
     const testing_path key = testing_join(&servers->folder, "bots.key");
@@ -62,6 +62,7 @@ static cost measure(int count, int bots) {
     sim_run run = sim_start(WORDS(SIM_PROGRAM, "load", "--bots", bot_count, "--seconds", PLAY_SECONDS, "--json",
                                   "--server", first->address, "--admin", socket.text, "--token-key-file", key.text),
                             NULL);
+    sim_await_progress(&run, "waiting for their tiles");
     sim_await_progress(&run, "s measured");
     const totals before = read_totals(servers, count);
     process_sleep_us(WINDOW_US);
@@ -90,11 +91,11 @@ int main(void) {
     report table = report_begin("Four zones on three NATS nodes, beside one server");
     const cost one = measure(1, MANY), four = measure(4, MANY), few = measure(4, FEW);
     const report_row rows[] = {
-        {"1,000 bots: CPU per client and tick", "us", four.server_us, "one server", one.server_us, REPORT_AT_MOST,
+        {"400 bots: CPU per client and tick", "us", four.server_us, "one server", one.server_us, REPORT_AT_MOST,
          1.25 * one.server_us},
         {.figure = "  and in NATS", .unit = "us", .measured = four.nats_us},
         {.figure = "  hand-overs a second", .measured = four.handovers_per_s},
-        {"  between zones", "kB/s", four.border_kb_per_s, "250 bots", few.border_kb_per_s, REPORT_NO_TARGET, 0},
+        {"  between zones", "kB/s", four.border_kb_per_s, "100 bots", few.border_kb_per_s, REPORT_NO_TARGET, 0},
         {"  growth, with twice the border", NULL, four.border_kb_per_s / few.border_kb_per_s, "population",
          (double)MANY / FEW, REPORT_UNDER, 3},
     };

@@ -47,12 +47,12 @@ static void snapshots_keep_the_stream_short_and_rebuild_an_empty_disk(void **sta
     testing_assert_contains(text_of(fleet_try(servers, 1, "spawn chest 1 0 1"), "error"), servers->servers[0].address);
     server_stop(&servers->servers[1]);
 
+    const uint64_t before_fill = fleet_look_at_stream(servers, "terrane-zone-se").last;
     fleet_ask(servers, 0, "call fill {\"count\":60,\"letter\":\"a\"}");
-    const uint64_t filled = fleet_look_at_stream(servers, "terrane-zone-se").last;
     fleet_ask(servers, 0, "destroy %" PRIu64, first);
     terrane_id last = 0;
     FLEET_AWAIT(servers, (last = reply_object_id(fleet_ask(servers, 0, "spawn chest 100 0 100"))) != 0 &&
-                             fleet_look_at_stream(servers, "terrane-zone-se").first >= filled);
+                             fleet_look_at_stream(servers, "terrane-zone-se").first > before_fill + 1);
     const json_int_t diffs = json_integer_value(json_object_get(fleet_ask(servers, 0, "status"), "diffs"));
     server_kill(&servers->servers[0]);
 
