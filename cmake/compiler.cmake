@@ -12,7 +12,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 string(REPLACE "-DNDEBUG" "" CMAKE_C_FLAGS_RELEASE "${CMAKE_C_FLAGS_RELEASE}")
 string(REPLACE "-DNDEBUG" "" CMAKE_C_FLAGS_RELWITHDEBINFO "${CMAKE_C_FLAGS_RELWITHDEBINFO}")
 
-add_compile_definitions(_GNU_SOURCE TERRANE_VERSION="${PROJECT_VERSION}")
+add_compile_definitions(_GNU_SOURCE TERRANE_VERSION="${PROJECT_VERSION}" TERRANE_SANITIZED=$<BOOL:${TERRANE_SANITIZE}>)
 # Without fused multiply-add, a timed value has the same bits on every processor.
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -ffp-contract=off)
 if(TERRANE_WERROR)

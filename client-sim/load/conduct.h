@@ -5,6 +5,6 @@
 #include "herd.h"
 
 void conduct_play(herd_bot *bot);
-void conduct_take_reply(void *bot, const terrane_reply *reply);
+void conduct_take_reply(void *context, const terrane_reply *reply);
 
 #endif

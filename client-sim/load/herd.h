@@ -49,8 +49,8 @@ void herd_init(herd *group, const scenario *plan, size_t count, target *server, 
 void herd_free(herd *group);
 
 void herd_dial(herd *group, size_t up_to);
-void herd_poll(void *group); /* Takes the turns that are due, if any. */
-void herd_step(herd *group); /* Waits for the next turns, and takes them. */
+void herd_poll(void *context); /* Takes the turns that are due, if any. */
+void herd_step(herd *group);   /* Waits for the next turns, and takes them. */
 void herd_clear_counts(herd *group);
 double herd_random_coordinate_m(herd *group); /* In its square. */
 

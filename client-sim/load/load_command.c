@@ -146,6 +146,7 @@ static json_t *play(target *server, const load_options *options, failure *why) {
         staging_clear(&group, &npcs);
     }
     server->admin.waiting = NULL;
+    server->admin.context = NULL;
     array_free(&npcs);
     herd_free(&group);
     return figures;

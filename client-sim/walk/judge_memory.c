@@ -6,18 +6,12 @@
 #define PEAK_LIMIT_PERCENT 30
 #define HOME_LIMIT_PERCENT 5
 
-#ifdef WALK_SANITIZED
-#define SANITIZED true
-#else
-#define SANITIZED false
-#endif
-
 double memory_ratio(const footprint *memory, int64_t bytes) {
     return memory->first_view_bytes > 0 ? (double)bytes / (double)memory->first_view_bytes : 0;
 }
 
 static void judge_growth(report *out, const char *name, const footprint *memory, int64_t bytes, int limit_percent) {
-    if (SANITIZED) {
+    if (TERRANE_SANITIZED) {
         report_skip(out, name, "a sanitizer build holds on to freed memory; use a release build");
         return;
     }

@@ -6,11 +6,7 @@
 #define BLOCK_BYTES 120 /* A packet, a command, or a player's input. */
 #define BLOCK_SLACK_BYTES 16
 
-#ifdef __SANITIZE_ADDRESS__
-#define MAX_SPARE_BLOCKS 0 /* A block that is kept could be used after its free, unseen. */
-#else
-#define MAX_SPARE_BLOCKS 2048
-#endif
+#define MAX_SPARE_BLOCKS (TERRANE_SANITIZED ? 0 : 2048) /* A sanitizer would not see a kept block's use after free. */
 
 typedef struct spare_block {
     struct spare_block *next;

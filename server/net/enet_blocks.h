@@ -1,5 +1,5 @@
-/* ENet allocates three blocks for each packet, and frees them at once. This keeps small ones for the next packet, on the
- * thread that asks for it. They are plain blocks of the C library, so any other thread may go on using ENet. */
+/* ENet allocates three blocks for each packet, and frees them at once. This keeps small ones for the next packet, on
+ * the thread that asks for it. They are plain blocks of the C library, so any other thread may go on using ENet. */
 #ifndef ENET_BLOCKS_H
 #define ENET_BLOCKS_H
 

@@ -146,8 +146,8 @@ void delivery_send(stream *s, viewer *v) {
     size_t kept = 0;
     for (size_t i = 0; i < offered; i++) {
         subscription *sub = v->unsent.items[i];
-        if (!has_credit(s, v) || !feed_prepare(&s->feeds, sub->shared, sub->distance_units <= near_units) || !sub->wanted ||
-            waits_for_parent(v, sub->shared->tile) || !has_room(v)) {
+        if (!has_credit(s, v) || !feed_prepare(&s->feeds, sub->shared, sub->distance_units <= near_units) ||
+            !sub->wanted || waits_for_parent(v, sub->shared->tile) || !has_room(v)) {
             v->unsent.items[kept++] = sub;
         } else {
             send_and_charge(s, v, sub);

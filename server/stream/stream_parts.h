@@ -49,7 +49,7 @@ struct viewer {
 
     level_survey surveys[TERRANE_LEVELS];
     id_map subscriptions[TERRANE_LEVELS]; /* By tile key. */
-    subscription_list unsent; /* With those that are lacked, in the order in which they should go. */
+    subscription_list unsent;             /* With those that are lacked, in the order in which they should go. */
     bool unsent_is_sorted, tiles_waited;
     window pace;
     int64_t tile_credit_bytes;

@@ -17,12 +17,13 @@ subscription *subscriptions_find(const viewer *v, terrane_tile tile) {
 void stream_sent_tiles(const stream *s, terrane_id player_id, tile_list *out) {
     const viewer *v = id_map_get(&s->viewers_by_id, player_id);
     for (int level = 0; v && level < TERRANE_LEVELS; level++) {
-    size_t cursor = 0;
-    for (const subscription *sub; (sub = id_map_next(&v->subscriptions[level], &cursor));) {
-        if (sub->sent) {
-            array_push(out, sub->shared->tile);
+        size_t cursor = 0;
+        for (const subscription *sub; (sub = id_map_next(&v->subscriptions[level], &cursor));) {
+            if (sub->sent) {
+                array_push(out, sub->shared->tile);
+            }
         }
-    }}
+    }
 }
 
 static subscription *subscribe(stream *s, viewer *v, terrane_tile tile) {
@@ -122,11 +123,11 @@ static bool lingers(const stream *s, subscription *sub) {
 
 void subscriptions_free(stream *s, viewer *v) {
     for (int level = 0; level < TERRANE_LEVELS; level++) {
-    size_t cursor = 0;
-    for (subscription *sub; (sub = id_map_next(&v->subscriptions[level], &cursor));) {
-        release(s, sub);
-    }
-    id_map_free(&v->subscriptions[level]);
+        size_t cursor = 0;
+        for (subscription *sub; (sub = id_map_next(&v->subscriptions[level], &cursor));) {
+            release(s, sub);
+        }
+        id_map_free(&v->subscriptions[level]);
     }
     array_free(&v->unsent);
     array_free(&v->cells);

@@ -42,17 +42,20 @@ static json_t *load(report *table, const char *scenario, int bots, const char *f
         WORDS(SIM_PROGRAM, "load", "--scenario", scenario, "--bots", count, "--seconds", SECONDS, "--json", flag));
     snprintf(figure, sizeof figure, "%s, %d%s%s: CPU per client and tick%s", scenario, bots, flag ? " " : "",
              flag ? flag : "", json_is_true(json_object_get(f, "bots_kept_up")) ? "" : " (bots lagged)");
-    report_add(table, (report_row){figure, "us", field(f, COST), "cores", field(f, "server_cores"), REPORT_NO_TARGET, 0});
+    report_add(table,
+               (report_row){figure, "us", field(f, COST), "cores", field(f, "server_cores"), REPORT_NO_TARGET, 0});
     assert_true(field(f, "bots_connected") == bots);
     if (field(f, "disconnects") > 0) {
-        report_add(table, (report_row){.figure = "  disconnects", .measured = field(f, "disconnects"), .goal = REPORT_AT_MOST});
+        report_add(table, (report_row){
+                              .figure = "  disconnects", .measured = field(f, "disconnects"), .goal = REPORT_AT_MOST});
     }
     return f;
 }
 
 static void expect(report *table, const char *figure, const char *unit, double measured, report_goal goal,
                    double target) {
-    report_add(table, (report_row){.figure = figure, .unit = unit, .measured = measured, .goal = goal, .target = target});
+    report_add(table,
+               (report_row){.figure = figure, .unit = unit, .measured = measured, .goal = goal, .target = target});
 }
 
 static void note_ticks(report *table, const json_t *f, report_goal goal, double p99_ms) {
@@ -175,8 +178,8 @@ int main(void) {
     static const struct {
         const char *name;
         void (*run)(report *table);
-    } parts[] = {{"spread", spread}, {"peer", peer},   {"crowd", crowd},
-                 {"roam", roam},     {"churn", churn}, {"storm", storm}, {"limit", limit}};
+    } parts[] = {{"spread", spread}, {"peer", peer},   {"crowd", crowd}, {"roam", roam},
+                 {"churn", churn},   {"storm", storm}, {"limit", limit}};
     const char *only = getenv("PLAYERS_BENCH_ONLY");
     report table = report_begin("Players");
     for (size_t i = 0; i < COUNT_OF(parts); i++) {

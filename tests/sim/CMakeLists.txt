@@ -10,8 +10,3 @@ add_dependencies(load_test faulty-sim faulty-server)
 set_property(TEST walk_test APPEND PROPERTY LABELS threads)
 # These run many walks at once, or long ones, and judge memory.
 set_property(TEST walk_fault_test walk_full_test APPEND PROPERTY LABELS release-only)
-if(TERRANE_SANITIZE)
-    target_compile_definitions(sim_fixtures PUBLIC SIM_SANITIZED=1)
-else()
-    target_compile_definitions(sim_fixtures PUBLIC SIM_SANITIZED=0)
-endif()

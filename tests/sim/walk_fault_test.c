@@ -76,7 +76,7 @@ static sim_run walk_with_server_script(const fault *planned) {
 }
 
 static bool is_skipped(const fault *planned) {
-    return SIM_SANITIZED && strstr(planned->failing, "memory");
+    return TERRANE_SANITIZED && strstr(planned->failing, "memory");
 }
 
 static int start_walks(void **state) {

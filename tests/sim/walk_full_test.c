@@ -37,7 +37,7 @@ static int end_walks(void **state) {
 static void assert_walked_100_km(sim_run *run) {
     sim_assert_passed(run);
     assert_in_range((uint64_t)json_real_value(json_object_get(run->result, "km")), 100, 110);
-    if (!SIM_SANITIZED) {
+    if (!TERRANE_SANITIZED) {
         assert_int_equal(json_array_size(json_object_get(run->result, "skipped")), 0);
         assert_in_range((uint64_t)(json_real_value(json_object_get(run->result, "memory_ratio")) * 100), 100, 130);
     }

@@ -7,7 +7,7 @@ static void a_short_walk_passes_and_reports_in_words(void **state) {
     (void)state;
     sim_run run = sim_start(WORDS(SIM_PROGRAM, "walk", "--km", "3"), "TERRANE_WORLD=meant-for-another-server");
     sim_wait(&run);
-    testing_assert_contains(run.out, SIM_SANITIZED ? " 0 failed, 4 skipped." : " 0 failed, 0 skipped.");
+    testing_assert_contains(run.out, TERRANE_SANITIZED ? " 0 failed, 4 skipped." : " 0 failed, 0 skipped.");
     testing_assert_contains(run.out, "501 of 501 changes were there after kill -9");
     testing_assert_contains(run.out, "one was dead after 599.999999 s and alive");
     testing_assert_contains(run.out, "from 0 to 0.180555556 in 650.00 s"); /* 650 / 3,600 */
@@ -34,7 +34,7 @@ static void a_server_whose_time_runs_can_be_walked_twice(void **state) {
         sim_assert_passed(&run);
         const check_names skipped = sim_skipped_checks(&run);
         assert_string_equal(skipped.text,
-                            SIM_SANITIZED ? "restart_keeps_changes " MEMORY_CHECKS : "restart_keeps_changes ");
+                            TERRANE_SANITIZED ? "restart_keeps_changes " MEMORY_CHECKS : "restart_keeps_changes ");
         sim_free(&run);
     }
     json_decref(status);
