@@ -15,6 +15,7 @@
 #define MAX_SLOW_REQUESTS 32 /* Those that may wait, so that they never take the probes' connections. */
 #define IDLE_TIMEOUT_S 10
 #define CONNECTION_BYTES 32768 /* Which bounds a request's line and headers. */
+#define MAX_READ_BYTES 1048576 /* Of a body that is too large. Its sender would not see a refusal that came sooner. */
 
 struct http {
     http_def def;
@@ -132,18 +133,27 @@ static enum MHD_Result send_reply(http_request *request) {
     return result;
 }
 
-/* Keeps one byte past the limit, which shows that there were more. */
-static void keep_upload(buffer *body, const char *upload, size_t *size) {
-    buffer_append(body, upload, (size_t)integer_min((int64_t)*size, HTTP_MAX_BODY_BYTES + 1 - (int64_t)body->size));
+typedef struct {
+    buffer kept;
+    size_t read_bytes;
+} request_body;
+
+/* Keeps one byte past the limit, which shows that there were more. Returns whether to read on. */
+static bool keep_upload(request_body *body, const char *upload, size_t *size) {
+    const int64_t room = HTTP_MAX_BODY_BYTES + 1 - (int64_t)body->kept.size;
+    buffer_append(&body->kept, upload, (size_t)integer_min((int64_t)*size, room));
+    body->read_bytes += *size;
     *size = 0;
+    return body->read_bytes <= MAX_READ_BYTES;
 }
 
 static void on_completed(void *context, struct MHD_Connection *connection, void **state,
                          enum MHD_RequestTerminationCode reason) {
     (void)context, (void)connection, (void)reason;
-    if (*state != NULL) {
-        buffer_free(*state);
-        free(*state);
+    request_body *body = *state;
+    if (body != NULL) {
+        buffer_free(&body->kept);
+        free(body);
     }
 }
 
@@ -156,13 +166,13 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     http *web = context;
     const bool reads = strcmp(method, MHD_HTTP_METHOD_GET) == 0 || strcmp(method, MHD_HTTP_METHOD_HEAD) == 0;
     const bool for_backend = http_is_for_backend(path);
-    if (*state == NULL && (reads || for_backend)) {
-        *state = memory_zeroed(1, sizeof(buffer));
+    request_body *body = *state;
+    if (body == NULL && (reads || for_backend)) {
+        *state = memory_zeroed(1, sizeof *body);
         return MHD_YES;
     }
-    if (*state != NULL && *upload_size > 0) {
-        keep_upload(*state, upload, upload_size);
-        return for_backend ? MHD_YES : MHD_NO;
+    if (body != NULL && *upload_size > 0) {
+        return for_backend && keep_upload(body, upload, upload_size) ? MHD_YES : MHD_NO;
     }
     http_request request = {.def = &web->def,
                             .to_loop = &web->to_loop,
@@ -174,7 +184,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
                             .challenge = "Basic realm=\"Terrane\"",
                             .methods = "GET, HEAD"};
     if (for_backend) {
-        http_serve_backend(&request, method, buffer_slice(*state), &web->backend_requests);
+        http_serve_backend(&request, method, buffer_slice(&body->kept), &web->backend_requests);
     } else if (reads) {
         serve(web, &request);
     } else {

@@ -48,6 +48,15 @@ static void expect_post(uint16_t port, const char *path, const char *headers, co
     free(reply.text);
 }
 
+static void expect_an_endless_body_to_be_cut_off(uint16_t port) {
+    static const char piece[65536];
+    const int fd = web_send(port, "POST", "/call/grant", WITH("") "Content-Length: 1000000000\r\n", NULL);
+    for (int pieces = 0; send(fd, piece, sizeof piece, MSG_NOSIGNAL) > 0; pieces++) {
+        assert_true(pieces < 2000); /* Far more than the kernel's buffers hold. */
+    }
+    close(fd);
+}
+
 static void nothing_is_offered_without_the_key(void **state) {
     server_process *server = *state;
     server_expect_failure(server, WORDS("--backend-key-file", "backend.key"), 2, "add --http");
@@ -63,6 +72,7 @@ static void nothing_is_offered_without_the_key(void **state) {
     const uint16_t port = web_port(server);
     expect_post(port, "/call/grant", NULL, GEMS("ada", 1), 401, "WWW-Authenticate: Bearer");
     expect_post(port, "/call/grant", WITH(OTHER_KEY), GEMS("ada", 1), 401, "send a backend key");
+    expect_an_endless_body_to_be_cut_off(port);
     web_expect(port, "/events", WITH(""), 401, "\"ok\":false");
     web_expect(port, "/events", WITH(KEY "0"), 401, "\"ok\":false");
     web_expect(port, "/map/ask?command=events", NULL, 403, "cannot give that command");
