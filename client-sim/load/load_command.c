@@ -37,7 +37,7 @@ static bool parse_options(int argc, char **argv, load_options *options, int *exi
     const option_row rows[] = {
         {"bots", "N", "How many clients. Default: 200.", .number = &options->bots, .min = 1, .max = MAX_BOTS},
         {"scenario", "NAME", SCENARIO_NAMES ". Default: spread.", .text = &options->scenario},
-        {"seconds", "S", "How long to measure. Default: 20.", .number = &options->seconds, .min = 1,
+        {"seconds", "N", "How long to measure. Default: 20.", .number = &options->seconds, .min = 1,
          .max = MAX_SECONDS},
         {"all-movers", NULL, "Start its own server with --all-movers.", .flag = &options->server.all_movers},
         {"world", "DIR", "The world for its own server. Default: the built-in one.", .text = &options->server.world},
@@ -47,7 +47,7 @@ static bool parse_options(int argc, char **argv, load_options *options, int *exi
         {"json", NULL, "Print the result as one JSON object.", .flag = &options->json},
     };
     const option_table table = {
-        .usage = "load [--bots N] [--scenario NAME] [--seconds S] [--server HOST:PORT --admin SOCKET] [--json]",
+        .usage = "load [--bots N] [--scenario NAME] [--seconds N] [--server HOST:PORT --admin SOCKET] [--json]",
         .description = "Plays with many clients, each on its own socket, and says what that costs the server.\n"
                        "Without --server it starts a terrane-server of its own, and logs in by token.\n\n"
                        "  spread  walking, with 25 players within 300 m of each, and 4 critters for each\n"

@@ -41,16 +41,17 @@ static const char *find_mistake(const run_options *options) {
 
 static bool parse_options(int argc, char **argv, run_options *options, int *exit_status_out) {
     const option_row rows[] = {
-        {"bots", "N", "How many bots play the script. Default 1.", .number = &options->bots, .min = 1, .max = MAX_BOTS},
+        {"bots", "N", "How many bots play the script. Default: 1.", .number = &options->bots, .min = 1,
+         .max = MAX_BOTS},
         {"world", "DIR", "The world for its own server. Default: the built-in one.", .text = &options->server.world},
         {"server", "HOST:PORT", "Play on this server, and leave the changes there.", .text = &options->server.address},
         {"admin", "SOCKET", "That server's admin socket, for bot.admin.", .text = &options->server.admin_path},
         {"prefix", "TEXT", "The accounts are TEXT-1, TEXT-2 and so on. Default: bot.", .text = &options->prefix},
-        {"seed", "N", "Seeds math.random, with each bot's index. Default 1.", .number = &options->seed,
+        {"seed", "N", "Seeds math.random, with each bot's index. Default: 1.", .number = &options->seed,
          .max = UINT32_MAX},
-        {"radius", "M", "How far a bot sees, at least. Default 100.", .number = &options->radius_m, .min = 1,
+        {"radius", "M", "How far a bot sees, at least. Default: 100.", .number = &options->radius_m, .min = 1,
          .max = MAX_RADIUS_M},
-        {"timeout", "SECONDS", "Fail if the run takes longer. Default 300.", .number = &options->timeout_s, .min = 1,
+        {"timeout", "SECONDS", "Fail if the run takes longer. Default: 300.", .number = &options->timeout_s, .min = 1,
          .max = MAX_TIMEOUT_S},
         TARGET_KEY_OPTION(options->server),
         {"json", NULL, "Print the result as one JSON object.", .flag = &options->json},

@@ -20,7 +20,7 @@ typedef struct {
 
 static bool parse_options(int argc, char **argv, walk_options *options, int *exit_status_out) {
     const option_row rows[] = {
-        {"km", "KM", "How far to walk: half of it out, half back. Default 100.", .number = &options->km, .min = MIN_KM,
+        {"km", "KM", "How far to walk: half of it out, half back. Default: 100.", .number = &options->km, .min = MIN_KM,
          .max = MAX_KM},
         {"world", "DIR", "The world for its own server. Default: the built-in one.", .text = &options->server.world},
         {"server", "HOST:PORT", "Walk on this server, and leave the changes there.", .text = &options->server.address},

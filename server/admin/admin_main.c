@@ -13,18 +13,19 @@
 #define DEFAULT_TIMEOUT_S 600
 #define MAX_TIMEOUT_S 1000000
 
-static const char introduction[] = "Usage: terrane-admin [--admin SOCKET] [--json] [--timeout SECS] COMMAND...\n"
-                                   "Inspect and change the world of a running terrane-server.\n"
-                                   "\n"
-                                   "Options:\n"
-                                   "  --admin SOCKET  The server's admin socket. Default: $TERRANE_ADMIN, else\n"
-                                   "                  admin.sock in $TERRANE_DATA, else data/admin.sock.\n"
-                                   "  --json          Print the reply as one JSON object.\n"
-                                   "  --timeout SECS  How long to wait for the reply; 0 for no limit. Default: 600.\n"
-                                   "  --help          Show this, or with a COMMAND, explain it.\n"
-                                   "  --version       Show the version.\n"
-                                   "\n"
-                                   "Commands:\n";
+static const char introduction[] =
+    "Usage: terrane-admin [--admin SOCKET] [--json] [--timeout SECONDS] COMMAND...\n"
+    "Inspect and change the world of a running terrane-server.\n"
+    "\n"
+    "Options:\n"
+    "  --admin SOCKET     The server's admin socket. Default: $TERRANE_ADMIN, else\n"
+    "                     admin.sock in $TERRANE_DATA, else data/admin.sock.\n"
+    "  --json             Print the reply as one JSON object.\n"
+    "  --timeout SECONDS  How long to wait for the reply; 0 for no limit. Default: 600.\n"
+    "  --help             Show this, or with a COMMAND, explain it.\n"
+    "  --version          Show the version.\n"
+    "\n"
+    "Commands:\n";
 
 static const char conclusion[] = "\n"
                                  "Coordinates are metres and angles are degrees. Y may be `ground`. ID is an id, a\n"
