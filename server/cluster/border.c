@@ -22,6 +22,10 @@ bool border_is_long_down(const border *b, const neighbour *other) {
     return b->w->clock.tick > other->heard_tick + LONG_DOWN_TICKS;
 }
 
+void border_note_outage(border *b) {
+    b->degraded_until_tick = b->w->clock.tick + LONG_DOWN_TICKS;
+}
+
 buffer *border_item(neighbour *to, item_type type, size_t field_count) {
     pack_message(&to->out, (int)type, field_count);
     return &to->out;
@@ -181,6 +185,11 @@ static void tick_border(void *context) {
     if (is_second) {
         arrivals_give_up(b, CLIENT_PATIENCE_TICKS);
     }
+    FOR_EACH_NEIGHBOUR(other, b) {
+        if (!border_is_up(b, other) || border_is_long_down(b, other)) {
+            border_note_outage(b);
+        }
+    }
     update_fallbacks(b);
     send_messages(b, is_second);
 }
@@ -203,6 +212,11 @@ static route_verdict find_route(void *context, const char *name, zone_number las
     }
     *address_out = owner->address.text;
     return ROUTE_ELSEWHERE;
+}
+
+static bool is_degraded(void *context) {
+    const border *b = context;
+    return ledger_failure(&b->w->book) != NULL || b->w->clock.tick < b->degraded_until_tick;
 }
 
 /* The disk as the game sees it */
@@ -249,7 +263,7 @@ border *border_create(const border_def *def, game_def *plugged, problem *why) {
     }
     plugged->storage = (disk){b, far_reads_read, read_now, commit, progress};
     plugged->border = &b->hooks;
-    plugged->routes = (router){b, find_route};
+    plugged->routes = (router){b, find_route, is_degraded};
     plugged->relay = (admin_relay){b, relay_take};
     return b;
 }

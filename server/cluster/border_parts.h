@@ -83,7 +83,8 @@ struct border {
     net *sessions;
     admin *desk;
     bool stopping;
-    neighbour *neighbours; /* By zone, less one. Its own stays empty. */
+    neighbour *neighbours;        /* By zone, less one. Its own stays empty. */
+    uint64_t degraded_until_tick; /* A little past the time when another zone was last down. */
     wire_fallbacks fallbacks;
     border_stats counted;
 
@@ -116,7 +117,8 @@ struct border {
 /* border.c */
 neighbour *border_neighbour(const border *b, zone_number number);
 bool border_is_up(const border *b, const neighbour *other);
-bool border_is_long_down(const border *b, const neighbour *other);      /* For longer than a failover takes. */
+bool border_is_long_down(const border *b, const neighbour *other); /* For longer than a failover takes. */
+void border_note_outage(border *b);
 buffer *border_item(neighbour *to, item_type type, size_t field_count); /* Pack the fields into what it returns. */
 zone_number border_zone_at(const border *b, terrane_position position);
 bool border_is_near(const border *b, const neighbour *other, terrane_column column, int64_t metres);

@@ -79,6 +79,7 @@ static void fence_off(border *b, cell *target) {
     problem_set(&why, "%s is in the zone '%s', which does not answer", place,
                 zones_get(b->zones, zones_at(b->zones, cell_key_corner(target->key)))->name);
     target->damage = memory_copy_text(why.text);
+    border_note_outage(b);
     finish(b->w, target, PART_DAMAGED);
 }
 

@@ -22,6 +22,7 @@ typedef enum { ROUTE_HERE, ROUTE_ELSEWHERE, ROUTE_UNKNOWN } route_verdict;
 typedef struct {
     void *context;
     route_verdict (*find)(void *context, const char *account, zone_number last_zone, const char **address_out);
+    bool (*is_degraded)(void *context); /* So that a login which the world refuses may work later. */
 } router;
 
 typedef struct {

@@ -212,8 +212,8 @@ static void ended(void *context, player_ending ending, const char *reason) {
         client->routing_ticks = MOVED_ROUTING_TICKS;
         return;
     }
-    const bool may_pass =
-        ending == PLAYER_REFUSED && client->host->def.routes.find && world_disk_failure(client->host->def.w);
+    const router routes = client->host->def.routes;
+    const bool may_pass = ending == PLAYER_REFUSED && routes.is_degraded && routes.is_degraded(routes.context);
     session_end(client, may_pass ? TERRANE_REASON_UNAVAILABLE : reasons[ending], reason);
 }
 

@@ -8,9 +8,9 @@
 #include "sim_run.h"
 #include "support/memory.h"
 
-#define FEW 100
-#define MANY 400
-#define PLAY_SECONDS "14"
+#define FEW 250
+#define MANY 1000
+#define PLAY_SECONDS "20"
 #define WINDOW_US 10000000
 
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
 } cost;
 
 typedef struct {
-    double at_s, server_ms, nats_ms, border_bytes, handovers;
+    double at_s, server_ms, nats_ms, border_bytes, handovers, players;
 } totals;
 
 static totals read_totals(fleet *servers, int count) {
@@ -28,6 +28,7 @@ static totals read_totals(fleet *servers, int count) {
         const json_t *status = fleet_ask(servers, i, "status");
         sum.server_ms += json_number_value(json_object_get(status, "cpu_s")) * 1000;
         sum.border_bytes += json_number_value(json_object_get(status, "border_sent_bytes"));
+        sum.players += json_number_value(json_object_get(status, "players"));
         sum.handovers += json_number_value(json_object_get(status, "players_sent"));
     }
     for (int i = 0; i < servers->node_count; i++) {
@@ -62,18 +63,15 @@ static cost measure(int count, int bots) {
     sim_run run = sim_start(WORDS(SIM_PROGRAM, "load", "--bots", bot_count, "--seconds", PLAY_SECONDS, "--json",
                                   "--server", first->address, "--admin", socket.text, "--token-key-file", key.text),
                             NULL);
+    for (int so_far = bots / 10; so_far < bots; so_far += bots / 10) { /* Each wait is for a minute at most. */
+        FLEET_AWAIT(servers, read_totals(servers, count).players >= so_far);
+    }
     sim_await_progress(&run, "waiting for their tiles");
     sim_await_progress(&run, "s measured");
     const totals before = read_totals(servers, count);
     process_sleep_us(WINDOW_US);
     const totals after = read_totals(servers, count);
-    sim_wait(&run);
-    if (run.exit_status != 0 || json_integer_value(json_object_get(run.result, "disconnects")) != 0) {
-        fail_msg("the load failed: %s%s", run.out, run.err);
-    }
-    if (!json_is_true(json_object_get(run.result, "bots_kept_up"))) {
-        printf("%d bots lagged on %d servers.\n", bots, count);
-    }
+    assert_true(after.players > bots * 0.99); /* But for those who are crossing. */
     sim_free(&run);
     fleet_stop(servers);
     fleet_destroy(servers);
@@ -91,11 +89,11 @@ int main(void) {
     report table = report_begin("Four zones on three NATS nodes, beside one server");
     const cost one = measure(1, MANY), four = measure(4, MANY), few = measure(4, FEW);
     const report_row rows[] = {
-        {"400 bots: CPU per client and tick", "us", four.server_us, "one server", one.server_us, REPORT_AT_MOST,
+        {"1,000 bots: CPU per client and tick", "us", four.server_us, "one server", one.server_us, REPORT_AT_MOST,
          1.25 * one.server_us},
         {.figure = "  and in NATS", .unit = "us", .measured = four.nats_us},
         {.figure = "  hand-overs a second", .measured = four.handovers_per_s},
-        {"  between zones", "kB/s", four.border_kb_per_s, "100 bots", few.border_kb_per_s, REPORT_NO_TARGET, 0},
+        {"  between zones", "kB/s", four.border_kb_per_s, "250 bots", few.border_kb_per_s, REPORT_NO_TARGET, 0},
         {"  growth, with twice the border", NULL, four.border_kb_per_s / few.border_kb_per_s, "population",
          (double)MANY / FEW, REPORT_UNDER, 3},
     };

@@ -84,7 +84,9 @@ static void take_turn(trader *self) {
                                       .z_units = (int32_t)integer_clamp(self->goal.z - at.z, -STEP_UNITS, STEP_UNITS)});
     if (self->last_request - self->last_answered < 2 && testing_chance(random, 20)) {
         const terrane_action action = choose_action(self);
-        assert_int_equal(terrane_client_act(self->client, &action, &self->last_request), TERRANE_OK);
+        const terrane_status status = terrane_client_act(self->client, &action, &self->last_request);
+        /* One reply may wait for a failing disk while a whole window of later ones are refused. */
+        assert_true(status == TERRANE_OK || (status == TERRANE_ERR_BUSY && self->last_request > self->last_answered));
     }
 }
 
