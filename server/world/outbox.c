@@ -118,7 +118,9 @@ static void events_were_read(disk_read *read) {
     w->reads_under_way--;
     if (self->events.count > 0) {
         answer(self, NULL, false);
-    } else if (number < extent.dropped && self->query.from_oldest) {
+        return;
+    }
+    if (number < extent.dropped && self->query.from_oldest) {
         start_reading(self, NULL);
     } else if (number < extent.dropped) {
         problem_set(&why, "the cursor is too old: events %" PRId64 " to %" PRId64 " are no longer kept", number + 1,

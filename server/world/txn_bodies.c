@@ -1,4 +1,6 @@
 /* What a transaction can do to bodies: push them, give them goals, and attach one object to another. */
+#include <assert.h>
+
 #include "bodies.h"
 #include "riders.h"
 #include "txn_private.h"
@@ -51,6 +53,7 @@ static int depth_below(const cell_table *cells, const object *thing) {
 }
 
 static bool check_attachment(txn *tx, const object *child, const object *parent, terrane_vector offset) {
+    assert(parent != NULL);
     const cell_table *cells = &tx->w->cells;
     int depth = depth_below(cells, child);
     const bool has_rider = child->state.online || riders_find_online(cells, child) != NULL;

@@ -27,7 +27,7 @@ void sim_free(sim_run *run); /* Kills it if it is still running. */
 void sim_run_to_success(const char *const words[]);
 
 void sim_await_progress(const sim_run *run, const char *text);   /* Until stderr holds it. */
-json_t *sim_await_status(admin_link *admin, const char *socket); /* Connects to a server once it has started. */
+json_t *sim_await_status(admin_link *admin, const char *path); /* Connects to a server once it has started. */
 bool sim_left_no_files(const sim_run *run);
 
 /* These wait for the run. The names of the checks in `skipped`, or of those that failed, with a space after each. */

@@ -54,9 +54,8 @@ typedef struct {
 typedef struct {
     const char *name;
     const terrane_prop *props; /* Without those that only the server sees. */
-    uint32_t prop_count;
+    uint32_t prop_count, collider_count;
     const terrane_shape_list *colliders;
-    uint32_t collider_count;
     const terrane_prop *collider_prop; /* Selects among the lists. One of `props`, or NULL. */
     bool blocks;                       /* Its objects are in the way of bodies, unless they have a parent. */
     terrane_far_shape far_shape;
