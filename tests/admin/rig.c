@@ -49,7 +49,8 @@ static bool reload(void *context, const script_list *scripts, problem_list *mist
 static void start(rig *r) {
     problem why;
     const disk storage = fake_disk_interface(r->storage);
-    r->w = world_create(&(world_def){.base = r->base, .storage = storage, .rules = {.context = r, .act = act, .hook = hook}}, &why);
+    r->w = world_create(
+        &(world_def){.base = r->base, .storage = storage, .rules = {.context = r, .act = act, .hook = hook}}, &why);
     assert_non_null(r->w);
     r->desk = admin_create(r->w, storage, (admin_host){.context = r, .describe = describe, .reload = reload});
     r->listener = admin_socket_open(&r->loop, r->socket_path.text, r->desk, &why);

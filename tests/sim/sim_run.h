@@ -26,7 +26,7 @@ void sim_wait(sim_run *run); /* May be called again. */
 void sim_free(sim_run *run); /* Kills it if it is still running. */
 void sim_run_to_success(const char *const words[]);
 
-void sim_await_progress(const sim_run *run, const char *text);   /* Until stderr holds it. */
+void sim_await_progress(const sim_run *run, const char *text); /* Until stderr holds it. */
 json_t *sim_await_status(admin_link *admin, const char *path); /* Connects to a server once it has started. */
 bool sim_left_no_files(const sim_run *run);
 
