@@ -155,7 +155,8 @@ letter_taker registers_take_value, registers_take_ban, registers_take_unbuilt;
 
 /* foreign_cells.c: other zones' cells */
 void foreign_cells_fetch(void *context, cell *wanted);
-void foreign_cells_renew(border *b, neighbour *other); /* Some of its news was lost. */
+void foreign_cells_renew(border *b, neighbour *other);
+void foreign_cells_renew_one(border *b, cell_key key); /* Some of its news was lost. */
 item_taker foreign_cells_take;
 void foreign_cells_tick(border *b);
 void foreign_cells_free(border *b);

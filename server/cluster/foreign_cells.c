@@ -117,6 +117,13 @@ void foreign_cells_renew(border *b, neighbour *other) {
     }
 }
 
+void foreign_cells_renew_one(border *b, cell_key key) {
+    foreign_cell *self = id_map_get(&b->foreign_cells, key);
+    if (self != NULL && self->token != 0) {
+        ask(self);
+    }
+}
+
 /* NULL once it has left memory. */
 static cell *cell_of(const foreign_cell *self) {
     cell *found = cells_find(&self->b->w->cells, self->key);
@@ -180,7 +187,8 @@ static void take_objects(foreign_cell *self, cell *target, field_reader *in) {
     add_natives(self, target, &named);
     for (size_t i = 0; i < untouched.count; i++) {
         const object *thing = id_map_get(&b->w->cells.objects, untouched.items[i]);
-        if (thing == NULL || thing->owner != target || !news_is_untouched(thing)) {
+        if (thing == NULL || thing->owner != target || !news_is_untouched(thing) ||
+            id_map_get(&b->visitors, thing->base.id) != NULL) {
             reflections_put(b, self->keeper->zone, likeness_of_base(b->w, untouched.items[i]), false);
         }
     }

@@ -30,6 +30,11 @@ void reflections_put(border *b, zone_number from, object *made, bool placed) {
     }
     cell_table *cells = &b->w->cells;
     object *known = id_map_get(&cells->objects, made->base.id);
+    /* Two zones' messages have no order. If the one that had it has not let go, this one may be out of date. */
+    if (known != NULL && known->reflected_from != 0 && known->reflected_from != from &&
+        id_map_get(&b->visitors, known->base.id) == NULL) {
+        foreign_cells_renew_one(b, known->owner->key);
+    }
     const kind *of = made->base.kind;
     const cell_key key = cell_key_for(of, of->route != NULL ? made->state.rest.position : made->live.position);
     cell *owner = cells_find(cells, key);

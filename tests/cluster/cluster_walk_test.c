@@ -1,4 +1,4 @@
-/* terrane-sim walk through four zones of the default world. CLUSTER_WALK_KM asks for a longer one. */
+/* terrane-sim walk through four zones of the default world. CLUSTER_WALK_KM gives its length. */
 #include <stdio.h>
 
 #include "fleet.h"
@@ -9,7 +9,12 @@
 static void the_walk_passes_across_four_zones(void **state) {
     fleet *servers = *state;
     const char *wanted = getenv("CLUSTER_WALK_KM");
-    const int km = wanted != NULL ? (int)strtol(wanted, NULL, 10) : 12;
+    if (wanted == NULL) {
+        print_message("skipped: ./dev cluster-test walk runs it\n");
+        skip();
+        return;
+    }
+    const int km = (int)strtol(wanted, NULL, 10);
     const testing_path world = fleet_divide_default_world(servers, km < 40 ? REGION_M : km * 170 / REGION_M * REGION_M,
                                                           km < 40 ? REGION_M : km * 150 / REGION_M * REGION_M);
     servers->world = world.text;
