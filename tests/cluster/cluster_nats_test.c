@@ -229,8 +229,8 @@ static void a_folder_is_split_gathered_and_redrawn(void **state) {
     assert_int_equal(server_run(tool, gather), 0);
     char folders[2200];
     const server_process *of = servers->servers;
-    snprintf(folders, sizeof folders, "%s/data,%s/data,%s/data,%s/data", of[3].folder.text, of[0].folder.text,
-             of[1].folder.text, of[2].folder.text);
+    snprintf(folders, sizeof folders, "%.511s/data,%.511s/data,%.511s/data,%.511s/data", of[3].folder.text,
+             of[0].folder.text, of[1].folder.text, of[2].folder.text);
     assert_int_equal(
         server_run(tool, WORDS("gather", "--world", servers->world, "--folders", folders, "--data", "rescued")), 0);
     before = export_of(tool, "whole"), after = export_of(tool, "rescued");

@@ -25,7 +25,7 @@ static void the_walk_passes_across_four_zones(void **state) {
     const server_process *home = &servers->servers[1];
     char command[2048];
     snprintf(command, sizeof command,
-             "'" TESTING_BIN_DIR "/terrane-sim' walk --km %d --server %s --admin '%s/data/admin.sock'", km,
+             "'" TESTING_BIN_DIR "/terrane-sim' walk --km %d --server %.31s --admin '%.511s/data/admin.sock'", km,
              servers->servers[2].address, home->folder.text);
     assert_int_equal(system(command), 0);
     for (int i = 0; i < 4; i++) {

@@ -12,7 +12,7 @@
 
 typedef struct {
     struct trader_guild *of;
-    char account[16];
+    char account[24];
     terrane_client *client; /* Set by whoever connects it. */
     terrane_id lantern;
     terrane_vector goal;
