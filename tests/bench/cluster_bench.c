@@ -10,6 +10,7 @@
 
 #define FEW 250
 #define MANY 1000
+#define CRITTERS_PER_BOT 4
 #define PLAY_SECONDS "20"
 #define WINDOW_US 10000000
 
@@ -19,7 +20,7 @@ typedef struct {
 } cost;
 
 typedef struct {
-    double at_s, server_ms, nats_ms, border_bytes, handovers, players;
+    double at_s, server_ms, nats_ms, border_bytes, handovers, players, diffs;
 } totals;
 
 static totals read_totals(fleet *servers, int count) {
@@ -29,6 +30,7 @@ static totals read_totals(fleet *servers, int count) {
         sum.server_ms += json_number_value(json_object_get(status, "cpu_s")) * 1000;
         sum.border_bytes += json_number_value(json_object_get(status, "border_sent_bytes"));
         sum.players += json_number_value(json_object_get(status, "players"));
+        sum.diffs += json_number_value(json_object_get(status, "diffs"));
         sum.handovers += json_number_value(json_object_get(status, "players_sent"));
     }
     for (int i = 0; i < servers->node_count; i++) {
@@ -66,7 +68,9 @@ static cost measure(int count, int bots) {
     for (int so_far = bots / 10; so_far < bots; so_far += bots / 10) { /* Each wait is for a minute at most. */
         FLEET_AWAIT(servers, read_totals(servers, count).players >= so_far);
     }
-    sim_await_progress(&run, "waiting for their tiles");
+    for (int so_far = 1; so_far < CRITTERS_PER_BOT * bots; so_far += bots / 4) {
+        FLEET_AWAIT(servers, read_totals(servers, count).diffs >= so_far);
+    }
     sim_await_progress(&run, "s measured");
     const totals before = read_totals(servers, count);
     process_sleep_us(WINDOW_US);
