@@ -201,6 +201,17 @@ static bool read_name(const json_t *item, object_line *read, problem *why) {
            problem_set(why, "only an orphan has 'name', which must be that of the placed object with its id");
 }
 
+static bool settle_generated_home(object_line *read, problem *why) {
+    const cell_key home = stored_object_generated_home(read->thing, read->owner);
+    if (read->left.home != CELL_NONE && read->left.home != home) {
+        char place[64];
+        cell_key_describe(home, place, sizeof place);
+        return problem_set(why, "'home' must be %s, where this id is generated", place);
+    }
+    read->left.home = home;
+    return true;
+}
+
 /* Left out, the cell is that of the position, and a generated object's home is in its id. */
 static bool settle_place(const object_fields *given, object_line *read, problem *why) {
     const object *thing = read->thing;
@@ -217,8 +228,8 @@ static bool settle_place(const object_fields *given, object_line *read, problem 
         const terrane_column column = cell_key_corner(standing);
         return problem_set(why, "'pos' is in cell [%d, %d], and 'cell' is another", column.x, column.z);
     }
-    if (in_column && id_source_of(thing->base.id) == ID_GENERATED && read->left.home == CELL_NONE) {
-        read->left.home = cell_key_of_column(id_column(thing->base.id));
+    if (id_source_of(thing->base.id) == ID_GENERATED && !settle_generated_home(read, why)) {
+        return false;
     }
     if (read->left.home == read->owner) {
         read->left.home = CELL_NONE;

@@ -140,14 +140,20 @@ static marker marker_in(survey *walk, const stored_object *away, cell_key home) 
 
 typedef ARRAY(cell_key) cell_key_list;
 
+/* A district holds travellers, whose home is a district too, and what they carry, whose home is not. */
+cell_key stored_object_generated_home(const object *thing, cell_key owner) {
+    const terrane_column column = id_column(thing->base.id);
+    if (cell_key_layer(owner) != CELL_DISTRICT || thing->state.parent.id != 0) {
+        return cell_key_of_column(column);
+    }
+    return cell_key_of_district((int32_t)terrane_floor_div(column.x, DISTRICT_CELLS),
+                                (int32_t)terrane_floor_div(column.z, DISTRICT_CELLS));
+}
+
 marker survey_find_marker(survey *walk, const stored_object *away) {
     marker found = {0};
     if (id_source_of(away->id) == ID_GENERATED) {
-        const terrane_column column = id_column(away->id);
-        const cell_key district = cell_key_of_district((int32_t)terrane_floor_div(column.x, DISTRICT_CELLS),
-                                                       (int32_t)terrane_floor_div(column.z, DISTRICT_CELLS));
-        found =
-            marker_in(walk, away, cell_key_layer(away->owner) == CELL_DISTRICT ? district : cell_key_of_column(column));
+        found = marker_in(walk, away, stored_object_generated_home(away->thing, away->owner));
     }
     const cell_key_list *homes = id_map_get(&walk->placed_markers, away->id);
     for (size_t i = 0; homes != NULL && i < homes->count && found.home == CELL_NONE; i++) {

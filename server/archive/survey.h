@@ -60,6 +60,7 @@ typedef struct {
     bool is_orphan;
 } marker;
 
+cell_key stored_object_generated_home(const object *thing, cell_key owner);
 marker survey_find_marker(survey *walk, const stored_object *away);
 
 /* These note what they cannot read. Free the value. */

@@ -221,6 +221,30 @@ static void a_wipe_keeps_accounts_orders_and_bans_on_a_new_map(void **state) {
     assert_null(strstr(server_stdout(server), "\"account\""));
 }
 
+static void a_generated_object_that_a_traveller_carries_keeps_its_home(void **state) {
+    server_process *server = *state;
+    rig_fill_world(server);
+    testing_write_file(&server->folder, "world/rules/load.lua",
+                       "terrane.on_call('load', function()\n"
+                       "    local rock = terrane.find({ x = 3000, z = 3000 }, 256, 'rock')[1]\n"
+                       "    rock:attach(terrane.object('first-merchant'), { y = 2 })\n"
+                       "end)\n");
+    server_start(server, IN_WORLD_HELD_STILL);
+    server_ask(server, "call load {}");
+    server_ask(server, "verify");
+    char *original = json_dumps(server_ask(server, "find rock 3000 3000 256"), 0);
+    server_ask(server, "export out.jsonl");
+    server_stop(server);
+    rig_rename(server, "data", "first");
+    rig_run_ok(server, WORDS("import", "out.jsonl"));
+    server_start(server, IN_WORLD_HELD_STILL);
+    char *imported = json_dumps(server_ask(server, "find rock 3000 3000 256"), 0);
+    assert_string_equal(imported, original);
+    server_stop(server);
+    free(imported);
+    free(original);
+}
+
 static void a_running_server_exports_to_a_new_file_only(void **state) {
     server_process *server = *state;
     server_start(server, NULL);
@@ -249,6 +273,9 @@ static void a_mistake_names_its_line_and_leaves_nothing(void **state) {
         {WORLD_LINE "{\"type\":\"logins\",\"account\":\"a\",\"resumable\":\"12\",\"used_until_ms\":0,\"used\":[]}\n",
          "'resumable' must be 32 hex digits"},
         {WORLD_LINE "{\"type\":\"object\",\"id\":\"5\",\"kind\":\"a\",\"cell\":[0,0]}\n", "past the world's edge"},
+        {WORLD_LINE "{\"type\":\"object\",\"id\":\"2305843146652647429\",\"kind\":\"a\",\"pos\":[0,0,0],"
+                    "\"home\":{\"cell\":[5,5]}}\n",
+         "'home' must be cell 0 0, where this id is generated"},
         {WORLD_LINE "{\"type\":\"journal\",\"number\":1,\"wall_ms\":1,\"entries\":\"AAAA\"}\n",
          "not as it was exported"},
         {WORLD_LINE "{\"type\":\"thing\"}\n", "in.jsonl:2: unknown type 'thing'"},
@@ -305,6 +332,7 @@ int main(void) {
         SERVER_TEST(an_import_gives_the_same_export_and_the_same_world),
         SERVER_TEST(a_used_token_and_a_ban_hold_after_an_import),
         SERVER_TEST(a_wipe_keeps_accounts_orders_and_bans_on_a_new_map),
+        SERVER_TEST(a_generated_object_that_a_traveller_carries_keeps_its_home),
         SERVER_TEST(a_running_server_exports_to_a_new_file_only),
         SERVER_TEST(a_mistake_names_its_line_and_leaves_nothing),
         SERVER_TEST(files_are_read_as_editors_and_windows_save_them),
