@@ -132,6 +132,9 @@ void game_poll(game *server) {
 
 void game_trim(game *server) {
     rules_trim(server->def.scripts);
+    if (server->def.packets.trim != NULL) {
+        server->def.packets.trim(server->def.packets.context);
+    }
 }
 
 void game_stop(game *server) {

@@ -34,6 +34,10 @@ void datagram_batch_destroy(datagram_batch *batch) {
     free(batch);
 }
 
+void datagram_batch_trim(datagram_batch *batch) {
+    datagram_sender_trim(batch->sender);
+}
+
 void datagram_batch_enter(datagram_batch *batch) {
     current = batch;
 }

@@ -11,6 +11,7 @@ typedef struct datagram_batch datagram_batch;
 
 datagram_batch *datagram_batch_create(const ENetHost *host);
 void datagram_batch_destroy(datagram_batch *batch); /* First sends what waits. */
+void datagram_batch_trim(datagram_batch *batch);    /* Frees the room that a burst needed. */
 
 /* Around calls to ENet for that host, on one thread. What they send waits until the batch is full, or is sent. */
 void datagram_batch_enter(datagram_batch *batch);

@@ -49,6 +49,16 @@ static void send_queued(void *context) {
     uv_mutex_unlock(&sender->lock);
 }
 
+void datagram_sender_trim(datagram_sender *sender) {
+    uv_mutex_lock(&sender->lock);
+    while (sender->spare != NULL) {
+        datagram_tray *tray = sender->spare;
+        sender->spare = tray->next;
+        free(tray);
+    }
+    uv_mutex_unlock(&sender->lock);
+}
+
 void datagram_sender_destroy(datagram_sender *sender) {
     uv_mutex_lock(&sender->lock);
     sender->stopping = true;
@@ -57,11 +67,7 @@ void datagram_sender_destroy(datagram_sender *sender) {
     if (sender->has_thread) {
         uv_thread_join(&sender->thread);
     }
-    while (sender->spare != NULL) {
-        datagram_tray *tray = sender->spare;
-        sender->spare = tray->next;
-        free(tray);
-    }
+    datagram_sender_trim(sender);
     uv_cond_destroy(&sender->changed);
     uv_mutex_destroy(&sender->lock);
     free(sender);

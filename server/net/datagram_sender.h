@@ -9,6 +9,7 @@ typedef struct datagram_sender datagram_sender;
 
 datagram_sender *datagram_sender_create(int socket);
 void datagram_sender_destroy(datagram_sender *sender); /* First sends all that it was given. */
+void datagram_sender_trim(datagram_sender *sender);    /* Frees the empty trays that it keeps. */
 
 /* Takes the tray and returns an empty one. It waits if 8,192 datagrams are still to be sent. */
 datagram_tray *datagram_sender_exchange(datagram_sender *sender, datagram_tray *filled);

@@ -46,9 +46,13 @@ const ENetCallbacks *enet_blocks_keep(void) {
     return &callbacks;
 }
 
-void enet_blocks_release(void) {
+void enet_blocks_trim(void) {
     while (spares.first != NULL) {
         free(take_block(BLOCK_BYTES));
     }
+}
+
+void enet_blocks_release(void) {
+    enet_blocks_trim();
     spares.room = 0;
 }

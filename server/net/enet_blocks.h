@@ -6,6 +6,7 @@
 #include <enet/enet.h>
 
 const ENetCallbacks *enet_blocks_keep(void);
+void enet_blocks_trim(void); /* Frees those that are kept now, since each holds a page of the heap. */
 void enet_blocks_release(void);
 
 #endif

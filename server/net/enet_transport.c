@@ -339,6 +339,12 @@ static void udp_prefetch(void *context, transport_peer peer, int depth) {
     }
 }
 
+static void udp_trim(void *context) {
+    const enet_transport *udp = context;
+    datagram_batch_trim(udp->batch);
+    enet_blocks_trim();
+}
+
 static size_t udp_unacknowledged(void *context, transport_peer peer, uint8_t channel) {
     const enet_transport *udp = context;
     return udp->connections[peer].lanes[channel].unacknowledged_bytes;
@@ -361,6 +367,7 @@ transport enet_transport_interface(enet_transport *udp) {
                        .receive = udp_receive,
                        .send = udp_send,
                        .flush = udp_flush,
+                       .trim = udp_trim,
                        .flush_peer = udp_flush_peer,
                        .prefetch = udp_prefetch,
                        .unacknowledged = udp_unacknowledged,

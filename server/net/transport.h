@@ -34,6 +34,8 @@ typedef struct {
     void (*flush_peer)(void *context, transport_peer peer); /* For one. It may wait for the next flush or receive. */
     void (*prefetch)(void *context, transport_peer peer, int depth); /* For a send that is near: 0, and later 1. */
 
+    void (*trim)(void *context); /* Frees what is only kept for reuse. May be NULL. */
+
     /* The bytes sent on a reliable channel that the client has not acknowledged. */
     size_t (*unacknowledged)(void *context, transport_peer peer, uint8_t channel);
     uint32_t (*round_trip_ms)(void *context, transport_peer peer); /* As lately measured. */
