@@ -160,10 +160,13 @@ static bool take_once_welcomed(terrane_client *client, wire_server_message *mess
     }
 }
 
+static bool answers_a_voucher(wire_type type) {
+    return type == WIRE_CHALLENGE || type == WIRE_REFUSE || type == WIRE_REDIRECT;
+}
+
 /* Ground and snapshots have channels of their own, so they can overtake the welcome. */
 static bool take_message(terrane_client *client, wire_server_message *message, slice packet) {
-    if (handshake_is_awaited(client) && message->type != WIRE_CHALLENGE && message->type != WIRE_REFUSE &&
-        message->type != WIRE_REDIRECT) {
+    if (handshake_is_awaited(client) && !answers_a_voucher(message->type)) {
         return false;
     }
     switch (message->type) {
@@ -231,9 +234,8 @@ static void take_bytes(terrane_client *client, slice bytes) {
 /* A new socket can get the port of a connection that the server has not yet given up. ENet then takes what is sent to
  * that one for its own, and its sequence numbers are spoilt. */
 static bool is_for_an_older_connection(const terrane_client *client, wire_channel channel, slice packet) {
-    const wire_type type = wire_peek_type(packet);
     return channel != WIRE_CONTROL ||
-           (client->state == TERRANE_RECONNECTING && type != WIRE_CHALLENGE && type != WIRE_REFUSE);
+           (client->state == TERRANE_RECONNECTING && !answers_a_voucher(wire_peek_type(packet)));
 }
 
 void client_take_packet(terrane_client *client, wire_channel channel, slice packet) {

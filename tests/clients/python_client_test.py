@@ -2,6 +2,7 @@
 
 import signal
 import unittest
+from contextlib import closing
 from typing import Any
 from unittest import mock
 
@@ -16,19 +17,24 @@ def wood(client: Client) -> int:
 
 
 class Signpost:
-    """Answers each hello with a redirect."""
+    """Answers each hello with a redirect, once the mishaps are used up: (channel, packet), or a disconnect's code."""
 
-    def __init__(self, target: str | None) -> None:
+    def __init__(self, target: str | None, *mishaps: tuple[int, bytes] | int) -> None:
         self._host = enet.Host(enet.Address(b"127.0.0.1", 0), 32, wire.CHANNELS, 0, 0)
         self.address = f"127.0.0.1:{self._host.address.port}"
         self._redirect = wire.pack(wire.Type.REDIRECT, target or self.address)
+        self._mishaps = iter(mishaps)
         self.hellos = 0
 
     def serve(self) -> None:
         while (event := self._host.service(0)).type != enet.EVENT_TYPE_NONE:
             if event.type == enet.EVENT_TYPE_RECEIVE:
                 self.hellos += 1
-                event.peer.send(wire.RELIABLE, enet.Packet(self._redirect, enet.PACKET_FLAG_RELIABLE))
+                answer = next(self._mishaps, (wire.RELIABLE, self._redirect))
+                if isinstance(answer, int):
+                    event.peer.disconnect(answer)
+                else:
+                    event.peer.send(answer[0], enet.Packet(answer[1], enet.PACKET_FLAG_RELIABLE))
 
 
 class Play(unittest.TestCase):
@@ -156,6 +162,22 @@ class Play(unittest.TestCase):
         circle = Signpost(None)
         with self.assertRaisesRegex(Closed, "redirected more than 16 times"):
             Client(circle.address, account="bob", timeout_s=60).wait_until(circle.serve)
+
+    def test_a_first_login_that_is_lost_or_meets_an_older_connections_packets_is_tried_again(self) -> None:
+        server = Server(self, tokens=True)
+        sealed = bytes(40)
+        for mishaps in [0, (wire.RELIABLE, sealed)], [128], [(1, sealed)], [(wire.UNRELIABLE, sealed)]:
+            post = Signpost(server.address, *mishaps)
+            with self.subTest(mishaps), closing(Client(post.address, token=server.token("ada"), timeout_s=60)) as ada:
+                ada.wait_until(lambda: post.serve() or ada.objects)  # type: ignore[func-returns-value]
+                self.assertEqual(post.hellos, len(mishaps) + 1)
+
+    def test_a_first_login_that_is_refused_or_answered_by_no_server_is_final(self) -> None:
+        for mishap, reconnect_s, reason in (2, 60, "FULL"), ((0, bytes(40)), 60, "BAD_SERVER"), (0, 0, "LOST"):
+            post = Signpost(None, mishap)
+            with self.assertRaisesRegex(Closed, reason):
+                Client(post.address, token="00" * 108, timeout_s=60, reconnect_s=reconnect_s).wait_until(post.serve)
+            self.assertEqual(post.hellos, 1)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@
 #include "access/cipher.h"
 #include "access/hmac.h"
 #include "access/key_file.h"
+#include "client/state.h"
 #include "stage.h"
 
 #define KEY "00112233445566778899aabbccddeeff"
@@ -291,6 +292,30 @@ static void a_first_login_that_is_lost_or_meets_an_older_connections_packets_is_
     stage_destroy(s);
 }
 
+static void keep_no_connection(void *context) {
+    (void)context;
+    fail();
+}
+
+/* A standby sends everyone on at once, and challenges nobody. */
+static void a_reconnecting_client_follows_a_redirect_in_place_of_the_challenge(void **state) {
+    (void)state;
+    const token_text issued = token_issue(KEY, "ann", 60);
+    terrane_client_def def = terrane_client_def_default();
+    def.token = issued.text;
+    stage *s = stage_create(def);
+    s->client->line.network.swap = keep_no_connection;
+    stage_answer(s);
+    stage_hang_up(s, 0);
+    stage_answer(s);
+
+    wire_encode_redirect(&s->out, "east.example:7777");
+    stage_deliver(s);
+    stage_pass(s, 0);
+    assert_int_equal(s->dials, 3);
+    stage_destroy(s);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_published_tokens_are_made_and_read_bit_for_bit),
@@ -298,6 +323,7 @@ int main(void) {
         cmocka_unit_test(tags_and_keystreams_of_every_length_are_libcryptos_own),
         cmocka_unit_test(nothing_rides_in_behind_the_challenge),
         cmocka_unit_test(a_first_login_that_is_lost_or_meets_an_older_connections_packets_is_tried_again),
+        cmocka_unit_test(a_reconnecting_client_follows_a_redirect_in_place_of_the_challenge),
         cmocka_unit_test(a_voucher_with_any_bit_changed_or_under_another_key_is_refused),
         cmocka_unit_test(a_token_may_have_white_space_around_it_and_nothing_else),
         cmocka_unit_test(a_packet_opens_only_unchanged_once_in_turn_on_its_channel_and_at_the_other_end),

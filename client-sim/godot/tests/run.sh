@@ -18,7 +18,7 @@ watch() {
         END { exit failed }'
 }
 
-(($# > 0)) || set -- check vectors export play cluster rebase demo
+(($# > 0)) || set -- check vectors login export play cluster rebase demo
 for name; do
     [[ -f tests/${name}_test.gd ]] || { echo "run.sh: there is no test '$name'" >&2; exit 2; }
 done

@@ -1,5 +1,6 @@
 """Logging in, and staying logged in through lost connections."""
 
+import random
 import secrets
 import time
 from collections.abc import Callable
@@ -12,8 +13,10 @@ from .wire import Message, Type
 
 _PASSING = {Reason.LOST, Reason.UNREACHABLE, Reason.FULL, Reason.STOPPING, Reason.SLOW, Reason.TAMPERED,
             Reason.UNAVAILABLE}
-_FIRST_PAUSE_S, _LONGEST_PAUSE_S = 0.125, 4.0
-_CLUSTER_PAUSE_S, _CLUSTER_DIAL_S = 0.25, 1.1  # Short, since another server may answer at once.
+_FIRST_PAUSE_S, _MAX_PAUSE_DOUBLINGS = 0.125, 4  # The jitter adds up to as much.
+_CLUSTER_PAUSE_DOUBLINGS, _CLUSTER_DIAL_S = 1, 1.1  # Short, since another server may answer at once.
+_LAST_REFUSAL = 127
+_ANSWERS_TO_A_VOUCHER = {Type.CHALLENGE, Type.REFUSE, Type.REDIRECT}
 _MAX_REDIRECTS = 16  # In a row, in case they lead in a circle.
 
 
@@ -42,9 +45,7 @@ class Connection:
         self._fallbacks: list[str] = []
         self._silence_s = timeout_s
         self._redirects = self._failures = 0
-        self._heard_at = self._dial_at = 0.0
-        self._give_up_at = time.monotonic() + reconnect_s
-        self._pause_s = _FIRST_PAUSE_S
+        self._heard_at = self._dial_at = self._give_up_at = 0.0
 
     def send(self, channel: int, message: bytes) -> None:
         assert self._link
@@ -76,8 +77,6 @@ class Connection:
     def _hang_up(self) -> None:
         if self._link:
             self._link.close()
-        if self.welcomed:
-            self._give_up_at, self._pause_s = time.monotonic() + self._reconnect_s, _FIRST_PAUSE_S
         self.may_have_missed_a_welcome |= self._is_asking
         self._link, self._streams, self.welcomed, self._is_asking = None, None, False, False
 
@@ -91,14 +90,17 @@ class Connection:
     def _lose(self, ending: Closed) -> None:
         self._hang_up()
         now = time.monotonic()
+        if self._failures == 0:
+            self._give_up_at = now + self._reconnect_s
         addresses = [*self._fallbacks, self._first_address]
         self.address = addresses[self._failures % len(addresses)]
-        self._redirects, self._failures = 0, self._failures + 1
         self._is_in_cluster |= ending.reason == Reason.UNAVAILABLE
-        longest_s = _CLUSTER_PAUSE_S if self._is_in_cluster else _LONGEST_PAUSE_S
-        self._dial_at, self._pause_s = now + self._pause_s, min(2 * self._pause_s, longest_s)
+        doublings = min(self._failures, _CLUSTER_PAUSE_DOUBLINGS if self._is_in_cluster else _MAX_PAUSE_DOUBLINGS)
+        self._dial_at = now + _FIRST_PAUSE_S * (1 << doublings) * random.SystemRandom().uniform(1, 2)
+        self._redirects, self._failures = 0, self._failures + 1
         is_expected = self._has_played or (self._is_in_cluster and ending.reason != Reason.FULL)
-        if ending.reason not in _PASSING or not is_expected or self._dial_at > self._give_up_at:
+        is_worth_trying = ending.reason in _PASSING if is_expected else ending.reason == Reason.LOST
+        if not is_worth_trying or now >= self._give_up_at:
             self.close(ending)
 
     def _receive(self, link: Link) -> None:
@@ -111,13 +113,16 @@ class Connection:
             else:
                 self._open(event.channel, event.data)
         patience_s = _CLUSTER_DIAL_S if self._is_dialling and self._is_in_cluster else self._silence_s
-        if time.monotonic() - self._heard_at > min(patience_s, self._timeout_s):
+        now = time.monotonic()
+        is_out_of_patience = self._is_dialling and self._failures > 0 and now >= self._give_up_at
+        if is_out_of_patience or now - self._heard_at > min(patience_s, self._timeout_s):
             raise self._ending(0)
 
     def _ending(self, code: int) -> Closed:
-        if code:
+        if 0 < code <= _LAST_REFUSAL:
             return Closed(Reason.of_code(code), f"{self.address} ended the connection with code {code}")
-        return Closed(Reason.LOST if self.welcomed else Reason.UNREACHABLE, f"no answer from {self.address}")
+        has_answered = self._has_played or not self._is_dialling
+        return Closed(Reason.LOST if has_answered else Reason.UNREACHABLE, f"no answer from {self.address}")
 
     def _greet(self) -> None:
         self._is_dialling = False
@@ -130,15 +135,21 @@ class Connection:
         self.send(wire.RELIABLE, self._hello)
 
     def _open(self, channel: int, packet: bytes) -> None:
-        if channel != wire.RELIABLE and not self.welcomed:
-            return
         if isinstance(self._login, Credential) and not self._streams:
+            if self._is_for_an_older_connection(channel, packet):
+                raise Closed(Reason.LOST, f"{self.address} sent a packet of an older connection")
             self._answer(self._login, next(wire.unpack(packet), [None]))
+        elif channel != wire.RELIABLE and not self.welcomed:
+            return
         elif (opened := self._streams[1].open(channel, packet) if self._streams else packet) is not None:
             for message in wire.unpack(opened):
                 self._handle(message)
         elif channel != wire.UNRELIABLE:
             raise Closed(Reason.TAMPERED, f"a packet from {self.address} did not open")
+
+    def _is_for_an_older_connection(self, channel: int, packet: bytes) -> bool:
+        """A new socket can get the port of a connection that the server has not yet given up."""
+        return channel != wire.RELIABLE or (self._failures > 0 and wire.peek_type(packet) not in _ANSWERS_TO_A_VOUCHER)
 
     def _answer(self, credential: Credential, message: Message) -> None:
         if message[0] in (Type.REFUSE, Type.REDIRECT):

@@ -109,6 +109,11 @@ def _checked(value: object, place: str, depth_left: int) -> object:
                      "a list or a dict")
 
 
+def peek_type(packet: bytes) -> int | None:
+    """Of its first message, if it starts like one."""
+    return packet[1] if len(packet) >= 2 and packet[0] & 0xf0 == 0x90 else None
+
+
 def unpack(packet: bytes) -> Iterator[Message]:
     unpacker = msgpack.Unpacker(max_buffer_size=len(packet))  # Which also bounds the lengths that it believes.
     unpacker.feed(packet)

@@ -370,7 +370,7 @@ func _aim_probes() -> void:
 
 
 func _on_started_playing() -> void:
-	if state != State.CONNECTING:
+	if not _scenery.drawn.is_empty():
 		_hold_until_ms = Time.get_ticks_msec() + MAX_HOLD_MS
 	reason = Reason.NONE
 	reason_text = ""

@@ -71,11 +71,15 @@ func take_fallbacks(silence_ms: int, addresses: Array) -> bool:
 	return true
 
 
-## From now on, a loss is worth another attempt.
+## From now on, whatever may pass is worth another attempt.
 func note_login() -> void:
 	_has_played = true
 	_failures = 0
 	_redirects = 0
+
+
+func is_trying_again() -> bool:
+	return _failures > 0
 
 
 func hang_up() -> void:
@@ -96,7 +100,8 @@ func end(reason: int, text: String = "") -> void:
 		_give_up_ms = now_ms + reconnect_ms
 	_is_in_cluster = _is_in_cluster or reason == Reason.UNAVAILABLE
 	var is_expected := _has_played or _is_in_cluster and reason != Reason.FULL
-	if is_expected and reason in Reason.PASSING and now_ms < _give_up_ms:
+	var is_worth_trying := reason in Reason.PASSING if is_expected else reason == Reason.LOST
+	if is_worth_trying and now_ms < _give_up_ms:
 		var doublings := CLUSTER_PAUSE_DOUBLINGS if _is_in_cluster else MAX_PAUSE_DOUBLINGS
 		var pause_ms := FIRST_PAUSE_MS << mini(_failures, doublings)
 		_address = (_fallbacks + [_first_address])[_failures % (_fallbacks.size() + 1)]

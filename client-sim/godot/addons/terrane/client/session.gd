@@ -114,6 +114,9 @@ func _note_end(reason: int, text: String, is_final: bool) -> void:
 
 func _take_packet(channel: int, packet: PackedByteArray) -> void:
 	var is_bare := login.awaits_challenge()
+	if is_bare and _is_for_an_older_connection(channel, packet):
+		line.end(Reason.LOST)
+		return
 	var bytes := login.open(channel, packet)
 	if bytes.is_empty() and channel != Message.MOVEMENT:
 		line.end(Reason.TAMPERED)
@@ -126,10 +129,16 @@ func _take_packet(channel: int, packet: PackedByteArray) -> void:
 			break
 
 
+## A new socket can get the port of a connection that the server has not yet given up.
+func _is_for_an_older_connection(channel: int, packet: PackedByteArray) -> bool:
+	var is_an_answer := Message.peek_type(packet) in Message.ANSWERS_TO_A_VOUCHER
+	return channel != Message.CONTROL or line.is_trying_again() and not is_an_answer
+
+
 ## False if the server is at fault.
 func _take(message: Array) -> bool:
 	var type: int = message[0]
-	if login.awaits_challenge() and type not in [Message.CHALLENGE, Message.REFUSE, Message.REDIRECT]:
+	if login.awaits_challenge() and type not in Message.ANSWERS_TO_A_VOUCHER:
 		return false
 	match type:
 		Message.SNAPSHOT:

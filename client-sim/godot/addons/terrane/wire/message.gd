@@ -31,6 +31,7 @@ const MAX_CLIENT_BYTES := 1100
 const MAX_NAME_BYTES := 32
 const MAX_CHUNK_BYTES := 65536
 const RADIANS_PER_ANGLE := TAU / 65536
+const ANSWERS_TO_A_VOUCHER: Array[int] = [CHALLENGE, REFUSE, REDIRECT]
 
 ## A letter for each field after the type: integer, level, flag, text, bin, array, map, or any value.
 const FORMS: Dictionary[int, String] = {
@@ -65,6 +66,11 @@ const _TYPES: Dictionary[String, int] = {
 	"a": TYPE_ARRAY,
 	"m": TYPE_DICTIONARY,
 }
+
+
+## Of the packet's first message, or 0 if it does not start like one.
+static func peek_type(packet: PackedByteArray) -> int:
+	return packet[1] if packet.size() >= 2 and packet[0] & 0xf0 == 0x90 else 0
 
 
 ## A type that this client does not know is sound, and so are further fields.
