@@ -100,7 +100,7 @@ static void put_world(const metric_sources *from, buffer *out) {
     put(out, "terrane_diffs", (double)stats.stored.diffs, "Stored differences from the base world.");
     put(out, "terrane_diff_bytes", (double)stats.stored.diff_bytes, "What the diffs take.");
     put(out, "terrane_orphans", (double)stats.stored.orphans, "Diffs whose object is gone from the base world.");
-    put(out, "terrane_store_failing", stats.disk_failure != NULL, "1 while the disk makes it refuse changes.");
+    put(out, "terrane_disk_failing", stats.disk_failure != NULL, "1 while the disk makes it refuse changes.");
     put(out, "terrane_timers_run_total", (double)stats.timers_run, "Timers that have run.");
     put(out, "terrane_timers_scheduled", (double)stats.timers_scheduled, "Objects in memory that have a timer.");
     put(out, "terrane_script_errors_total", (double)rules_error_count(from->scripts), "Lua handlers that failed.");

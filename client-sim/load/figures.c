@@ -63,10 +63,10 @@ static json_t *summarize(double *values, size_t count) {
 
 static void add_traffic(json_t *figures, const reading *first, const reading *last, double bots, double seconds) {
     const double client_ticks = bots * growth(first, last, "tick");
-    const double down = (double)(last->traffic.datagrams_received - first->traffic.datagrams_received);
-    const double down_bytes = (double)(last->traffic.bytes_received - first->traffic.bytes_received);
-    const double up = (double)(last->traffic.datagrams_sent - first->traffic.datagrams_sent);
-    const double up_bytes = (double)(last->traffic.bytes_sent - first->traffic.bytes_sent);
+    const double down = (double)(last->traffic.received_datagrams - first->traffic.received_datagrams);
+    const double down_bytes = (double)(last->traffic.received_bytes - first->traffic.received_bytes);
+    const double up = (double)(last->traffic.sent_datagrams - first->traffic.sent_datagrams);
+    const double up_bytes = (double)(last->traffic.sent_bytes - first->traffic.sent_bytes);
     const double tile_bytes = (double)(last->tile_bytes - first->tile_bytes);
     const double updates = (double)(last->mover_updates - first->mover_updates), per_kbit = bots * seconds * 1000 / 8;
     set_ratio(figures, "updates_per_client_tick", updates, client_ticks);

@@ -86,8 +86,8 @@ static terrane_value *hold_items(conversion *state, size_t count) {
 
 static terrane_value read_table(conversion *state, int table, int depth) {
     lua_State *lua = state->lua;
-    if (depth == TERRANE_VALUE_MAX_DEPTH) {
-        luaL_error(lua, "a value is more than %d tables deep, or holds itself", TERRANE_VALUE_MAX_DEPTH);
+    if (depth == TERRANE_MAX_VALUE_DEPTH) {
+        luaL_error(lua, "a value is more than %d tables deep, or holds itself", TERRANE_MAX_VALUE_DEPTH);
     }
     luaL_checkstack(lua, STACK_PER_LEVEL, NULL);
     size_t count = 0;

@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     double origin_m[3], position_m[3];
     drawn_level levels[TERRANE_LEVELS];
-    uint64_t bytes_received;
+    uint64_t received_bytes;
 } view_result;
 
 static bool takes_value(const option_table *table, const char *word) {
@@ -91,7 +91,7 @@ static void draw(target *server, const view_options *options, glb *scene, view_r
     if (client) {
         terrane_position_metres(terrane_client_origin(client), result_out->origin_m);
         terrane_position_metres(terrane_client_player(client).confirmed.position, result_out->position_m);
-        result_out->bytes_received = terrane_client_stats(client).bytes_received;
+        result_out->received_bytes = terrane_client_stats(client).received_bytes;
         drawing_add_view(scene, client, result_out->levels);
         terrane_client_destroy(client);
     }
@@ -107,8 +107,8 @@ static json_t *result_json(const view_result *result) {
     }
     const double *origin = result->origin_m, *at = result->position_m;
     return json_pack("{s:b, s:[f, f, f], s:[f, f, f], s:o, s:I}", "ok", true, "origin", origin[0], origin[1], origin[2],
-                     "pos", at[0], at[1], at[2], "levels", levels, "bytes_received",
-                     (json_int_t)result->bytes_received);
+                     "pos", at[0], at[1], at[2], "levels", levels, "received_bytes",
+                     (json_int_t)result->received_bytes);
 }
 
 static json_t *failure_json(const failure *why) {
@@ -126,7 +126,7 @@ static void print_json(const view_result *result, const failure *why) {
 static void print_table(const view_result *result, const char *path) {
     const double *origin = result->origin_m, *at = result->position_m;
     printf("Wrote %s: the view from %.1f, %.1f, %.1f, which took %.0f kB to receive.\n", path, at[0], at[1], at[2],
-           (double)result->bytes_received / 1000);
+           (double)result->received_bytes / 1000);
     printf("Its origin is %.0f, %.0f, %.0f.\n\n", origin[0], origin[1], origin[2]);
     puts("level  tiles  terrain triangles  object triangles");
     for (int level = 0; level < TERRANE_LEVELS; level++) {

@@ -9,15 +9,15 @@ groups:
         annotations:
           summary: The server is not running, or its loop is stuck.
 
-      - alert: TerraneStoreFailing
-        expr: terrane_store_failing == 1
+      - alert: TerraneDiskFailing
+        expr: terrane_disk_failing == 1
         for: 30s
         labels: {severity: critical}
         annotations:
           summary: The disk is full or failing, and changes are refused.
 
       - alert: TerraneCommitStuck
-        expr: terrane_commit_pending_age_seconds > 5 and terrane_store_failing == 0
+        expr: terrane_commit_pending_age_seconds > 5 and terrane_disk_failing == 0
         for: 30s
         labels: {severity: critical}
         annotations:

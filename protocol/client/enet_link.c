@@ -63,10 +63,10 @@ static bool open_socket(enet_link *udp) {
 }
 
 void link_traffic_add(link_traffic *total, link_traffic part) {
-    total->datagrams_sent += part.datagrams_sent;
-    total->bytes_sent += part.bytes_sent;
-    total->datagrams_received += part.datagrams_received;
-    total->bytes_received += part.bytes_received;
+    total->sent_datagrams += part.sent_datagrams;
+    total->sent_bytes += part.sent_bytes;
+    total->received_datagrams += part.received_datagrams;
+    total->received_bytes += part.received_bytes;
 }
 
 static void take_counts(enet_link *udp) {

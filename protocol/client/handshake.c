@@ -16,8 +16,7 @@ void client_send(terrane_client *client, wire_channel channel, slice message) {
         }
         message = buffer_slice(&client->sealed);
     }
-    client->stats.messages_sent++;
-    client->stats.bytes_sent += message.size;
+    client->stats.sent_bytes += message.size;
     client->line.network.send(client->line.network.context, channel, message);
 }
 

@@ -37,7 +37,7 @@ terrane_status client_create_on_link(const terrane_client_def *def, client_link 
 
 /* Over all its connections. Bytes are those of datagrams, with ENet's headers. */
 typedef struct {
-    uint64_t datagrams_sent, bytes_sent, datagrams_received, bytes_received;
+    uint64_t sent_datagrams, sent_bytes, received_datagrams, received_bytes;
 } link_traffic;
 
 void link_traffic_add(link_traffic *total, link_traffic part);

@@ -210,7 +210,6 @@ static bool is_for_the_mirror(wire_type type) {
 
 static void take_bytes(terrane_client *client, slice bytes) {
     const wire_type type = wire_peek_type(bytes);
-    client->stats.messages_received++;
     if (type == WIRE_WELCOME || is_for_the_mirror(type)) {
         handover_leave_former(client);
     }
@@ -239,7 +238,7 @@ static bool is_for_an_older_connection(const terrane_client *client, wire_channe
 }
 
 void client_take_packet(terrane_client *client, wire_channel channel, slice packet) {
-    client->stats.bytes_received += packet.size;
+    client->stats.received_bytes += packet.size;
     if (handshake_is_awaited(client) && is_for_an_older_connection(client, channel, packet)) {
         client_end_connection(client, TERRANE_REASON_LOST, NULL);
     } else if (handshake_is_awaited(client)) {

@@ -154,5 +154,5 @@ static bool is_sound(terrane_value value, int depth_left) {
 }
 
 bool value_is_sound(terrane_value value) {
-    return is_sound(value, TERRANE_VALUE_MAX_DEPTH);
+    return is_sound(value, TERRANE_MAX_VALUE_DEPTH);
 }

@@ -23,7 +23,7 @@ size_t pack_value_size(terrane_value value);
 /* Whether a value from outside keeps the rules of terrane/value.h: depth, finite numbers, UTF-8, unique text keys. */
 bool value_is_sound(terrane_value value);
 
-#define UNPACK_MAX_DEPTH (TERRANE_VALUE_MAX_DEPTH + 8) /* A value, and the message or record around it. */
+#define UNPACK_MAX_DEPTH (TERRANE_MAX_VALUE_DEPTH + 8) /* A value, and the message or record around it. */
 
 /* Holds the memory of what was last unpacked. All zero is ready for use. */
 typedef struct {

@@ -56,9 +56,9 @@ static bool set_from_json(txn *tx, const object *thing, const prop *declared, co
     }
     terrane_value value;
     const bool ok =
-        value_from_json(json, TERRANE_VALUE_MAX_DEPTH, &value)
+        value_from_json(json, TERRANE_MAX_VALUE_DEPTH, &value)
             ? txn_set(tx, thing, declared, value)
-            : txn_refuse(tx, "prop '%s' is nested more than %d deep", declared->name, TERRANE_VALUE_MAX_DEPTH);
+            : txn_refuse(tx, "prop '%s' is nested more than %d deep", declared->name, TERRANE_MAX_VALUE_DEPTH);
     terrane_value_free(&value);
     json_decref(json);
     return ok;
@@ -109,9 +109,9 @@ static bool set_from_text(txn *tx, const object *thing, const prop *declared, co
 bool resolve_json(const char *text, terrane_value *copy_out, problem *why) {
     json_t *json = json_loads(text, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, NULL);
     *copy_out = terrane_nil();
-    const bool ok = json && value_from_json_literally(json, TERRANE_VALUE_MAX_DEPTH, copy_out);
+    const bool ok = json && value_from_json_literally(json, TERRANE_MAX_VALUE_DEPTH, copy_out);
     json_decref(json);
-    return ok || problem_set(why, "expected JSON that is nested at most %d deep", TERRANE_VALUE_MAX_DEPTH);
+    return ok || problem_set(why, "expected JSON that is nested at most %d deep", TERRANE_MAX_VALUE_DEPTH);
 }
 
 bool resolve_assignment(txn *tx, const object *thing, const char *word) {

@@ -120,7 +120,7 @@ bool json_to_value(const json_t *item, terrane_value *copy_out, problem *why) {
     msgpack_object root;
     const bool read = pack_json(item, &packed, why) &&
                       ((unpack(&reader, buffer_slice(&packed), &root) && unpack_value(&root, copy_out)) ||
-                       problem_set(why, "a value is nested more than %d deep", TERRANE_VALUE_MAX_DEPTH));
+                       problem_set(why, "a value is nested more than %d deep", TERRANE_MAX_VALUE_DEPTH));
     unpacker_free(&reader);
     buffer_free(&packed);
     return read;

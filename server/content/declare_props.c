@@ -82,8 +82,8 @@ static int depth_of(terrane_value value) {
 terrane_value declare_borrowed_value(field given, const prop *declared) {
     terrane_value value = blank_value(declared);
     problem why;
-    if (depth_of(given.value) > TERRANE_VALUE_MAX_DEPTH) {
-        field_blame(given, "is nested more than %d tables deep", TERRANE_VALUE_MAX_DEPTH);
+    if (depth_of(given.value) > TERRANE_MAX_VALUE_DEPTH) {
+        field_blame(given, "is nested more than %d tables deep", TERRANE_MAX_VALUE_DEPTH);
     } else if (field_given(given) && !prop_accept(declared, given.value, &value, &why)) {
         field_blame(given, "%s", why.text);
     }

@@ -16,7 +16,7 @@ static bool read_fields(const char *text, terrane_value *copy_out, problem *why)
         problem_set(why, "each line is one object of at most %d fields, as {\"name\": \"well\", ...}", ROW_MAX_FIELDS);
     } else {
         read = value_from_json(json, ROW_MAX_DEPTH, copy_out) ||
-               problem_set(why, "a prop is nested more than %d deep", TERRANE_VALUE_MAX_DEPTH);
+               problem_set(why, "a prop is nested more than %d deep", TERRANE_MAX_VALUE_DEPTH);
     }
     json_decref(json);
     return read;

@@ -9,7 +9,7 @@
 
 #define ROW_MAX_BYTES (1 << 20)
 #define ROW_MAX_FIELDS 1024
-#define ROW_MAX_DEPTH (TERRANE_VALUE_MAX_DEPTH + 2) /* A value, in the props, in a row. */
+#define ROW_MAX_DEPTH (TERRANE_MAX_VALUE_DEPTH + 2) /* A value, in the props, in a row. */
 
 typedef struct {
     content *base;

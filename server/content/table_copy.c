@@ -6,7 +6,7 @@
 
 #include "support/bytes.h"
 
-#define MAX_DEPTH (TERRANE_VALUE_MAX_DEPTH + 3) /* A prop's initial value lies three tables deep. */
+#define MAX_DEPTH (TERRANE_MAX_VALUE_DEPTH + 3) /* A prop's initial value lies three tables deep. */
 #define MAX_SPELT_KEY_BYTES 24
 
 typedef struct {

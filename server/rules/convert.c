@@ -82,8 +82,8 @@ static terrane_value read_value(conversion *state, int index, int depth);
 
 static terrane_value read_table(conversion *state, int index, int depth) {
     lua_State *lua = state->lua;
-    if (depth == TERRANE_VALUE_MAX_DEPTH) {
-        vm_fail(lua, "a value is more than %d tables deep, or holds itself", TERRANE_VALUE_MAX_DEPTH);
+    if (depth == TERRANE_MAX_VALUE_DEPTH) {
+        vm_fail(lua, "a value is more than %d tables deep, or holds itself", TERRANE_MAX_VALUE_DEPTH);
     }
     luaL_checkstack(lua, STACK_PER_LEVEL, NULL);
     const int table = vm_push_contents(lua, index);

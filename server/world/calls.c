@@ -186,7 +186,7 @@ static bool check_call(const call_def *def, problem *why) {
     }
     return value_is_sound(def->arguments) ||
            problem_set(why, "the arguments must be finite numbers and UTF-8 text, nested at most %d deep",
-                       TERRANE_VALUE_MAX_DEPTH);
+                       TERRANE_MAX_VALUE_DEPTH);
 }
 
 static bool check_room(const world *w, problem *why) {

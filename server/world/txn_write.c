@@ -22,7 +22,7 @@ object_undo *txn_edit_existing(txn *tx, const object *thing, bool stored) {
 static bool check_value(txn *tx, terrane_value value, size_t max_bytes, const char *what) {
     if (!value_is_sound(value)) {
         return txn_refuse(tx, "%s must be finite numbers and UTF-8 text, nested at most %d deep", what,
-                          TERRANE_VALUE_MAX_DEPTH);
+                          TERRANE_MAX_VALUE_DEPTH);
     }
     return pack_value_size(value) <= max_bytes || txn_refuse(tx, "%s may take at most %zu bytes", what, max_bytes);
 }

@@ -25,7 +25,7 @@ static uint64_t tile_bytes(const terrane_client *client) {
 }
 
 static double received_kb(const terrane_client *client) {
-    return (double)terrane_client_stats(client).bytes_received / 1000;
+    return (double)terrane_client_stats(client).received_bytes / 1000;
 }
 
 /* Called for each tile, so that what came later in the same update does not count. */

@@ -98,7 +98,7 @@ static void a_sync_that_fails_confirms_nothing_until_one_works(void **state) {
     assert_int_equal(ada.built.count, 0);
     web_await(web_port(server), "/readyz", 503, "Input/output error");
     web_await(web_port(server), "/healthz", 200, "ok");
-    web_expect(web_port(server), "/metrics", NULL, 200, "\nterrane_store_failing 1\n");
+    web_expect(web_port(server), "/metrics", NULL, 200, "\nterrane_disk_failing 1\n");
     rig_set(server, "syncs-fail", false);
     web_await(web_port(server), "/readyz", 200, "ok");
     expect_recovery(server, &ada);

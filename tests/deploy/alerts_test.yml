@@ -14,10 +14,10 @@ tests:
 
   - interval: 1m
     input_series:
-      - {series: 'terrane_store_failing{instance="bad"}', values: 0 1x20}
-      - {series: 'terrane_store_failing{instance="good"}', values: 0x20}
+      - {series: 'terrane_disk_failing{instance="bad"}', values: 0 1x20}
+      - {series: 'terrane_disk_failing{instance="good"}', values: 0x20}
     alert_rule_test:
-      - alertname: TerraneStoreFailing
+      - alertname: TerraneDiskFailing
         eval_time: 20m
         exp_alerts:
           - exp_labels: {instance: bad, severity: critical}
@@ -27,8 +27,8 @@ tests:
     input_series:
       - {series: 'terrane_commit_pending_age_seconds{instance="bad"}', values: 0+60x20}
       - {series: 'terrane_commit_pending_age_seconds{instance="good"}', values: 0.05x20}
-      - {series: 'terrane_store_failing{instance="bad"}', values: 0x20}
-      - {series: 'terrane_store_failing{instance="good"}', values: 0x20}
+      - {series: 'terrane_disk_failing{instance="bad"}', values: 0x20}
+      - {series: 'terrane_disk_failing{instance="good"}', values: 0x20}
     alert_rule_test:
       - alertname: TerraneCommitStuck
         eval_time: 20m

@@ -161,7 +161,7 @@ static void on_a_slow_link_near_things_come_first_and_movement_is_not_held_up(vo
         latest_ticks = late > latest_ticks ? late : latest_ticks;
         slowest_reply_ticks = ticks - asked_at > slowest_reply_ticks ? ticks - asked_at : slowest_reply_ticks;
     }
-    const int64_t bytes = (int64_t)terrane_client_stats(ann->client).bytes_received;
+    const int64_t bytes = (int64_t)terrane_client_stats(ann->client).received_bytes;
     assert_true(bytes > ticks * bytes_per_tick * 3 / 4); /* The link was kept busy. */
     assert_true(late_ticks <= 4 * ticks);                /* A full window of 48 KiB would be 30 ticks. */
     assert_true(latest_ticks <= 12 && slowest_reply_ticks <= 14);

@@ -265,13 +265,13 @@ static void clients_who_log_in_at_once_share_a_ticks_budget_evenly(void **state)
         const uint64_t before = total;
         total = 0;
         for (size_t i = 0; i < COUNT_OF(crowd); i++) {
-            total += terrane_client_stats(crowd[i]->client).bytes_received;
+            total += terrane_client_stats(crowd[i]->client).received_bytes;
         }
         most_in_a_tick = total - before > most_in_a_tick ? total - before : most_in_a_tick;
     }
     assert_in_range(most_in_a_tick, STREAM_TILE_BYTES_PER_TICK * 3 / 4, STREAM_TILE_BYTES_PER_TICK * 11 / 10);
     for (size_t i = 0; i < COUNT_OF(crowd); i++) {
-        assert_true(terrane_client_stats(crowd[i]->client).bytes_received > total / COUNT_OF(crowd) / 2);
+        assert_true(terrane_client_stats(crowd[i]->client).received_bytes > total / COUNT_OF(crowd) / 2);
     }
     for (size_t i = 0; i < COUNT_OF(crowd); i++) {
         harness_await_view(rig, crowd[i]);

@@ -216,14 +216,14 @@ void terrane_client_local(const terrane_client *client, terrane_position positio
 
 /* Counts since the client was created. Bytes are those of messages as sealed, without ENet's and UDP's headers. */
 typedef struct {
-    uint64_t bytes_sent, bytes_received, messages_sent, messages_received;
-    uint64_t ground_bytes, cell_bytes, far_bytes; /* Parts of bytes_received, changes included. */
+    uint64_t sent_bytes, received_bytes;
+    uint64_t ground_bytes, cell_bytes, far_bytes; /* Parts of received_bytes, changes included. */
     uint64_t cache_hits;                          /* Grounds, and far tiles' objects, that did not have to be sent. */
     uint64_t snapshots, mover_updates, mover_bytes;
     uint64_t corrections; /* Times that the server's position after an input was not the predicted one. */
     uint64_t rebases, reconnects;
     uint64_t handovers; /* To the server of another zone. */
-    uint64_t reserved[15];
+    uint64_t reserved[16];
 } terrane_stats;
 
 terrane_stats terrane_client_stats(const terrane_client *client);

@@ -9,7 +9,7 @@
 extern "C" {
 #endif
 
-#define TERRANE_VALUE_MAX_DEPTH 8 /* Lists and maps inside each other. */
+#define TERRANE_MAX_VALUE_DEPTH 8 /* Lists and maps inside each other. */
 
 /* Names one object for ever. It has 63 bits, and 0 is no object. In a value it is an integer. */
 typedef uint64_t terrane_id;
