@@ -1,262 +1,8 @@
-#include "client/mirror.h"
-
-#include <assert.h>
+/* The mirror's objects: their cells, movement and props, and the obstacles that they make. */
 #include <string.h>
 
-#include "client/held_tile.h"
+#include "client/held_object.h"
 #include "private/rate.h"
-#include "private/tile.h"
-
-/* What few objects have. */
-typedef struct {
-    terrane_attachment parent;
-    trail steps; /* Empty unless it is moving. */
-} motion;
-
-typedef struct held_object {
-    terrane_object shown; /* First, so that the game's pointer leads back here. */
-    held_tile *cell;      /* NULL for the player. */
-    const wire_prop *props;
-    motion *moves; /* NULL for one that is at rest and has no parent. */
-    uint32_t index_in_cell;
-    uint16_t slot;
-    uint8_t prop_count;
-    bool is_old; /* The new server has not named it yet. */
-} held_object;
-
-/* Tiles */
-
-static terrane_tile tile_of(terrane_column column) {
-    return (terrane_tile){0, column.x, column.z};
-}
-
-held_tile *mirror_find_tile(const mirror *view, terrane_tile tile) {
-    return id_map_get(&view->tiles, terrane_tile_key(tile));
-}
-
-held_tile *mirror_find_or_add_tile(mirror *view, terrane_tile tile) {
-    held_tile *held = mirror_find_tile(view, tile);
-    if (held == NULL) {
-        held = memory_zeroed(1, sizeof *held);
-        held->tile = tile;
-        id_map_put(&view->tiles, terrane_tile_key(tile), held);
-    }
-    return held;
-}
-
-static void show_if_whole(const mirror *view, held_tile *held) {
-    const bool has_ground = view->without_terrain || (held->ground != NULL && held->drops_ahead == 0);
-    if (has_ground && held->cell_state == CELL_COMPLETE && view->shows_tiles && !held->shown) {
-        held->shown = true;
-        held->shown_ground = held->ground;
-        CALL_BACK(view->callbacks, tile_added, held->tile);
-    }
-}
-
-void mirror_announce_tile(const mirror *view, held_tile *held) {
-    if (held->shown) {
-        CALL_BACK(view->callbacks, tile_changed, held->tile);
-    } else {
-        show_if_whole(view, held);
-    }
-}
-
-static void hide(const mirror *view, held_tile *held) {
-    if (held->shown_ground != held->ground) {
-        terrane_ground_destroy(held->shown_ground);
-    }
-    held->shown_ground = NULL;
-    if (held->shown) {
-        held->shown = false;
-        CALL_BACK(view->callbacks, tile_removed, held->tile);
-    }
-}
-
-static void forget_if_empty(mirror *view, held_tile *held) {
-    if (held->ground == NULL && held->cell_state == CELL_ABSENT && held->drops_ahead == 0) {
-        free(id_map_remove(&view->tiles, terrane_tile_key(held->tile)));
-    }
-}
-
-/* Ground that is shown stays so until the tile is hidden. */
-static void let_ground_go(held_tile *held) {
-    if (held->ground != held->shown_ground) {
-        terrane_ground_destroy(held->ground);
-    }
-    held->ground = NULL;
-    held->has_old_ground = false;
-}
-
-void mirror_show_tiles(mirror *view) {
-    view->shows_tiles = true;
-    size_t cursor = 0;
-    for (held_tile *held; (held = id_map_next(&view->tiles, &cursor)) != NULL;) {
-        show_if_whole(view, held);
-    }
-}
-
-void mirror_put_ground(mirror *view, terrane_ground *ground) {
-    held_tile *held = mirror_find_or_add_tile(view, ground->tile);
-    const bool is_in_place = held->shown && held->shown_ground == held->ground;
-    terrane_ground_destroy(held->ground);
-    held->ground = ground;
-    held->has_old_ground = false;
-    held->ground_revision = ++view->revision;
-    if (is_in_place) {
-        held->shown_ground = ground;
-        mirror_announce_tile(view, held);
-    } else {
-        show_if_whole(view, held);
-    }
-}
-
-void mirror_drop_ground(mirror *view, terrane_tile tile) {
-    held_tile *held = mirror_find_or_add_tile(view, tile);
-    let_ground_go(held);
-    held->drops_ahead++;
-    forget_if_empty(view, held);
-}
-
-void mirror_open_cell(mirror *view, terrane_column column) {
-    held_tile *cell = mirror_find_or_add_tile(view, tile_of(column));
-    if (cell->cell_state == CELL_ABSENT) {
-        cell->cell_state = CELL_ARRIVING;
-    }
-}
-
-void mirror_complete_cell(mirror *view, terrane_column column) {
-    held_tile *cell = mirror_find_or_add_tile(view, tile_of(column));
-    cell->cell_state = CELL_COMPLETE;
-    for (size_t i = cell->objects.count; cell->has_old_objects && i-- > 0;) {
-        if (cell->objects.items[i]->is_old) {
-            mirror_remove_object(view, cell->objects.items[i]->shown.id);
-        }
-    }
-    cell->has_old_objects = false;
-    show_if_whole(view, cell);
-}
-
-static void drop_obstacles(held_tile *cell) {
-    terrane_obstacles_destroy(cell->obstacles);
-    cell->obstacles = NULL;
-}
-
-static void empty_cell(mirror *view, held_tile *cell) {
-    hide(view, cell);
-    while (cell->objects.count > 0) {
-        mirror_remove_object(view, cell->objects.items[cell->objects.count - 1]->shown.id);
-    }
-    drop_obstacles(cell);
-    array_free(&cell->objects);
-    array_free(&cell->slots);
-    buffer_free(&cell->far_objects);
-    free(cell->cover);
-    cell->cover = NULL;
-    cell->cell_state = CELL_ABSENT;
-    cell->has_old_objects = false;
-}
-
-void mirror_drop_objects(mirror *view, terrane_tile tile) {
-    held_tile *held = mirror_find_or_add_tile(view, tile);
-    empty_cell(view, held);
-    held->drops_ahead -= !view->without_terrain;
-    forget_if_empty(view, held);
-}
-
-void mirror_clear(mirror *view) {
-    view->shows_tiles = false;
-    size_t cursor = 0;
-    for (held_tile *held; (held = id_map_next(&view->tiles, &cursor)) != NULL;) {
-        empty_cell(view, held);
-        let_ground_go(held);
-    }
-    id_map_free_with_values(&view->tiles);
-    cursor = 0;
-    const terrane_object *player = mirror_next_object(view, &cursor);
-    if (player != NULL) {
-        mirror_remove_object(view, player->id);
-    }
-    assert(view->objects.count == 0);
-    id_map_free(&view->objects);
-}
-
-typedef ARRAY(held_tile *) held_tile_list;
-
-static void drop_whole(mirror *view, held_tile_list *tiles) {
-    for (size_t i = 0; i < tiles->count; i++) {
-        empty_cell(view, tiles->items[i]);
-        let_ground_go(tiles->items[i]);
-        tiles->items[i]->drops_ahead = 0;
-        forget_if_empty(view, tiles->items[i]);
-    }
-    array_free(tiles);
-}
-
-/* Slots and ticks are each server's own, so what moved stands still until it is named again. */
-void mirror_keep_as_old(mirror *view) {
-    held_tile_list partial = {0};
-    size_t cursor = 0;
-    for (held_tile *held; (held = id_map_next(&view->tiles, &cursor)) != NULL;) {
-        if (!held->shown || held->ground != held->shown_ground || held->drops_ahead != 0) {
-            array_push(&partial, held);
-        }
-        held->has_old_ground = !view->without_terrain;
-        held->has_old_objects = true;
-        array_free(&held->slots);
-        for (size_t i = 0; i < held->objects.count; i++) {
-            held->objects.items[i]->is_old = true;
-            held->objects.items[i]->shown.moving = false;
-        }
-    }
-    drop_whole(view, &partial);
-    view->has_old_tiles = true;
-}
-
-void mirror_drop_old_tiles(mirror *view, terrane_position viewer, const int32_t radius_m[TERRANE_LEVELS]) {
-    if (!view->has_old_tiles) {
-        return;
-    }
-    view->has_old_tiles = false;
-    held_tile_list unwanted = {0};
-    size_t cursor = 0;
-    for (held_tile *held; (held = id_map_next(&view->tiles, &cursor)) != NULL;) {
-        if (!held->has_old_objects || held->has_old_ground == view->without_terrain) {
-            continue;
-        }
-        if (tile_wanted(held->tile, viewer, radius_m[held->tile.level], false)) {
-            view->has_old_tiles = true;
-        } else {
-            array_push(&unwanted, held);
-        }
-    }
-    drop_whole(view, &unwanted);
-}
-
-bool mirror_has_tile(const mirror *view, terrane_tile tile) {
-    const held_tile *held = mirror_find_tile(view, tile);
-    return held != NULL && held->shown;
-}
-
-const terrane_ground *mirror_ground(const mirror *view, terrane_tile tile) {
-    const held_tile *held = mirror_find_tile(view, tile);
-    return held != NULL ? held->shown_ground : NULL;
-}
-
-const terrane_ground *mirror_next_ground(const mirror *view, size_t *cursor) {
-    for (const held_tile *held; (held = id_map_next(&view->tiles, cursor)) != NULL;) {
-        if (held->shown_ground != NULL) {
-            return held->shown_ground;
-        }
-    }
-    return NULL;
-}
-
-const terrane_ground *mirror_ground_to_walk_on(const mirror *view, terrane_column column) {
-    const held_tile *held = mirror_find_tile(view, tile_of(column));
-    return held == NULL ? NULL : held->ground;
-}
-
-/* Objects */
 
 static held_object *slot_holder(const held_tile *cell, uint16_t slot) {
     return cell != NULL && slot < cell->slots.count ? cell->slots.items[slot] : NULL;
@@ -266,9 +12,14 @@ static bool blocks(const held_object *held) {
     return held->shown.kind->blocks && mirror_parent(&held->shown).id == 0;
 }
 
+void mirror_drop_obstacles(held_tile *cell) {
+    terrane_obstacles_destroy(cell->obstacles);
+    cell->obstacles = NULL;
+}
+
 static void enter_cell(held_object *held, held_tile *cell) {
     if (blocks(held)) {
-        drop_obstacles(cell);
+        mirror_drop_obstacles(cell);
     }
     held->cell = cell;
     held->index_in_cell = (uint32_t)cell->objects.count;
@@ -287,7 +38,7 @@ static void leave_cell(held_object *held) {
         return;
     }
     if (blocks(held)) {
-        drop_obstacles(cell);
+        mirror_drop_obstacles(cell);
     }
     if (slot_holder(cell, held->slot) == held) {
         cell->slots.items[held->slot] = NULL;
@@ -350,7 +101,7 @@ static void store(mirror *view, wire_object *state, const terrane_kind *kind, he
 }
 
 void mirror_put_object(mirror *view, wire_object *state, const terrane_kind *kind) {
-    held_tile *cell = mirror_find_tile(view, tile_of(terrane_position_column(state->position)));
+    held_tile *cell = mirror_find_tile(view, column_tile(terrane_position_column(state->position)));
     if (cell == NULL || cell->cell_state == CELL_ABSENT) {
         mirror_remove_object(view, state->id); /* No drop_cell would ever free it. */
         return;
@@ -397,7 +148,7 @@ void mirror_move_player(mirror *view, terrane_id id, terrane_body body) {
 }
 
 void mirror_apply_mover(mirror *view, terrane_column column, snapshot_mover mover, uint64_t tick) {
-    held_object *held = slot_holder(mirror_find_tile(view, tile_of(column)), mover.slot);
+    held_object *held = slot_holder(mirror_find_tile(view, column_tile(column)), mover.slot);
     if (held == NULL || tick <= trail_last_tick(&held->moves->steps)) {
         return; /* The record is ahead of its object, or is about the slot's earlier holder. */
     }
@@ -479,7 +230,7 @@ static terrane_obstacles *make_obstacles(const held_tile *cell, terrane_column c
 }
 
 const terrane_obstacles *mirror_obstacles(const mirror *view, terrane_column column) {
-    held_tile *cell = mirror_find_tile(view, tile_of(column));
+    held_tile *cell = mirror_find_tile(view, column_tile(column));
     if (cell == NULL || cell->cell_state != CELL_COMPLETE) {
         return NULL;
     }
