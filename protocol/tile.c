@@ -7,7 +7,6 @@
 #include "support/memory.h"
 
 #define KEY_AXIS_BITS 30
-#define LATTICE_UNITS (TERRANE_LATTICE_M * TERRANE_UNITS_PER_M)
 
 typedef struct {
     int32_t size_m, spacing_m, margin_m;

@@ -48,7 +48,6 @@ void witness_watch(const terrane_client *client, witness_notes *notes) {
     }
     array_free(&near);
     notes->ground_missing += terrane_client_ground(client, terrane_tile_at(0, self.confirmed.position)) == NULL;
-    notes->looks++;
 }
 
 static bool agrees(const terrane_client *client, const json_t *truth) {

@@ -8,7 +8,6 @@
 #define WITNESS_NEAREST 50
 
 typedef struct {
-    uint64_t looks;
     uint64_t nearest_missed;       /* Times that one of the nearest movers was not in a tick's snapshot. */
     uint64_t longest_unsent_ticks; /* Of any mover in view. */
     uint64_t ground_missing;       /* Looks at which the cell underfoot had not arrived. */

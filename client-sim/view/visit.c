@@ -5,8 +5,9 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "process.h"
+
 #define PATIENCE_S 60 /* While no more of the view arrives. */
-#define US_PER_S INT64_C(1000000)
 #define WAIT_MS 5
 
 static bool is_playing(const terrane_client *client) {

@@ -86,7 +86,8 @@ bool walker_status(walker *self, server_status *status_out) {
     return !has_failed(self->why);
 }
 
-bool walker_await(walker *self, bool (*done)(walker *self), const char *what) {
+/* Runs the client until `done`. `what` completes "waiting for ...", for when nothing happens any more. */
+static bool await(walker *self, bool (*done)(walker *self), const char *what) {
     int64_t deadline_us = 0, least_units = INT64_MAX;
     for (;;) {
         server_status status;
@@ -140,7 +141,7 @@ bool walker_join(walker *self) {
     self->surveys.notes = &self->notes->surveys;
     self->server->admin.context = self;
     self->server->admin.waiting = run_frame;
-    if (!walker_await(self, view_is_full, "the first full view")) {
+    if (!await(self, view_is_full, "the first full view")) {
         return false;
     }
     self->legs = stride_start(&self->notes->trail, walker_spot(self));
@@ -162,7 +163,7 @@ static bool is_ghost(walker *self) {
 
 bool walker_set_speed(walker *self, int32_t m_per_s) {
     json_decref(admin_link_ask(&self->server->admin, self->why, "speed %s %d ghost", self->account, m_per_s));
-    return !has_failed(self->why) && walker_await(self, is_ghost, "the new speed");
+    return !has_failed(self->why) && await(self, is_ghost, "the new speed");
 }
 
 static bool has_arrived(walker *self) {
@@ -176,7 +177,7 @@ bool walker_go(walker *self, spot goal) {
                          goal.x / TERRANE_UNITS_PER_M, goal.z / TERRANE_UNITS_PER_M);
     }
     self->legs.goal = goal;
-    return walker_await(self, has_arrived, "the next step, or the ground for it");
+    return await(self, has_arrived, "the next step, or the ground for it");
 }
 
 static bool has_settled(walker *self) {
@@ -185,7 +186,7 @@ static bool has_settled(walker *self) {
 
 static bool stand_still(walker *self, uint32_t ticks) {
     self->legs.idle_steps = ticks;
-    return walker_await(self, has_settled, "the full view");
+    return await(self, has_settled, "the full view");
 }
 
 /* The server takes a tick for each input, so once these are confirmed it has sent all that changed before. */
@@ -225,7 +226,7 @@ static bool surveyor_is_free(walker *self) {
 
 bool walker_survey_at_rest(walker *self) {
     self->view_changed = false;
-    if (!walker_await(self, surveyor_is_free, "a survey of the view")) {
+    if (!await(self, surveyor_is_free, "a survey of the view")) {
         return false;
     }
     surveyor_start(&self->surveys, self->client, true);
@@ -237,7 +238,7 @@ static bool has_room_to_act(walker *self) {
 }
 
 bool walker_act(walker *self, const terrane_action *action, uint32_t *request_out) {
-    if (!has_room_to_act(self) && !walker_await(self, has_room_to_act, "a reply")) {
+    if (!has_room_to_act(self) && !await(self, has_room_to_act, "a reply")) {
         return false;
     }
     const terrane_status status = terrane_client_act(self->client, action, request_out);
@@ -252,8 +253,8 @@ static bool is_answered(walker *self) {
     return self->unanswered == 0;
 }
 
-bool walker_await_replies(walker *self) {
-    return walker_await(self, is_answered, "a reply");
+bool await_replies(walker *self) {
+    return await(self, is_answered, "a reply");
 }
 
 bool walker_advance_time(walker *self, int64_t by_us) {

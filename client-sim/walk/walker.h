@@ -36,8 +36,6 @@ bool walker_join(walker *self); /* Logs in and waits for the full view. Set the 
 void walker_leave(walker *self);
 bool walker_set_speed(walker *self, int32_t m_per_s);
 
-/* Runs the client until `done`. `what` completes "waiting for ...", for when nothing happens any more. */
-bool walker_await(walker *self, bool (*done)(walker *self), const char *what);
 bool walker_go(walker *self, spot goal);
 bool walker_rest(walker *self); /* Until the view is full and the server's latest changes have arrived. */
 bool walker_survey_at_rest(walker *self);

@@ -2,8 +2,7 @@
 
 #include "private/tile.h"
 
-#define QUAD_UNITS (TERRANE_LATTICE_M * TERRANE_UNITS_PER_M)
-#define QUAD_STEPS (QUAD_UNITS / TERRANE_UNITS_PER_HEIGHT_STEP)
+#define QUAD_STEPS (LATTICE_UNITS / TERRANE_UNITS_PER_HEIGHT_STEP)
 #define CELL_QUADS (TERRANE_CELL_M / TERRANE_LATTICE_M)
 #define MAX_RELIEF_STEPS (INT64_C(1) << 20) /* 8 km. Ground beyond it is levelled off, so that products fit. */
 #define SPARE_UNITS                                                                                                    \
@@ -107,18 +106,19 @@ static inline plane triangle_plane(const int64_t corners[4], int64_t west, int64
     const terrane_vector normal = second
                                       ? (terrane_vector){corners[2] - corners[3], QUAD_STEPS, corners[1] - corners[3]}
                                       : (terrane_vector){corners[0] - corners[1], QUAD_STEPS, corners[0] - corners[2]};
-    const terrane_vector shared = {west + QUAD_UNITS, corners[1] * TERRANE_UNITS_PER_HEIGHT_STEP, north};
+    const terrane_vector shared = {west + LATTICE_UNITS, corners[1] * TERRANE_UNITS_PER_HEIGHT_STEP, north};
     return (plane){normal, vector_dot(normal, shared) - (QUAD_STEPS - 1)};
 }
 
 int64_t space_ground_height(space *around, terrane_vector point) {
-    const int64_t quad_x = terrane_floor_div(point.x, QUAD_UNITS), quad_z = terrane_floor_div(point.z, QUAD_UNITS);
-    const int64_t west = quad_x * QUAD_UNITS, north = quad_z * QUAD_UNITS;
+    const int64_t quad_x = terrane_floor_div(point.x, LATTICE_UNITS),
+                  quad_z = terrane_floor_div(point.z, LATTICE_UNITS);
+    const int64_t west = quad_x * LATTICE_UNITS, north = quad_z * LATTICE_UNITS;
     int64_t corners[4];
     if (!quad_corners(around, quad_x, quad_z, corners)) {
         return INT64_MIN;
     }
-    return plane_height(triangle_plane(corners, west, north, point.x - west + point.z - north > QUAD_UNITS), point);
+    return plane_height(triangle_plane(corners, west, north, point.x - west + point.z - north > LATTICE_UNITS), point);
 }
 
 /* A total order, so that the order of colliders decides nothing. */
@@ -172,9 +172,9 @@ static bool pass_cutout(const space *around, terrane_vector from, terrane_vector
 static inline void meet_triangle(const space *around, const int64_t corners[4], terrane_vector corner, bool second,
                                  terrane_vector from, terrane_vector to, contact *first) {
     const plane surface = triangle_plane(corners, corner.x, corner.z, second);
-    const int64_t out = second ? TERRANE_NORMAL_ONE : -TERRANE_NORMAL_ONE, far = second ? QUAD_UNITS : 0;
+    const int64_t out = second ? TERRANE_NORMAL_ONE : -TERRANE_NORMAL_ONE, far = second ? LATTICE_UNITS : 0;
     span inside = span_whole();
-    if (!span_clip(&inside, (plane){{-out, 0, -out}, 1 - out * (corner.x + corner.z + QUAD_UNITS)}, from, to) ||
+    if (!span_clip(&inside, (plane){{-out, 0, -out}, 1 - out * (corner.x + corner.z + LATTICE_UNITS)}, from, to) ||
         !span_clip(&inside, surface, from, to) ||
         !span_clip(&inside, (plane){{out, 0, 0}, 1 + out * (corner.x + far)}, from, to) ||
         !span_clip(&inside, (plane){{0, 0, out}, 1 + out * (corner.z + far)}, from, to)) {
@@ -200,9 +200,9 @@ contact space_sweep(space *around, terrane_vector from, terrane_vector to) {
             contact_with_block(&first, solid, from, to);
         }
     }
-    for (int64_t z = terrane_floor_div(swept.min.z, QUAD_UNITS); z * QUAD_UNITS <= swept.max.z; z++) {
-        for (int64_t x = terrane_floor_div(swept.min.x, QUAD_UNITS); x * QUAD_UNITS <= swept.max.x; x++) {
-            const terrane_vector corner = {x * QUAD_UNITS, 0, z * QUAD_UNITS};
+    for (int64_t z = terrane_floor_div(swept.min.z, LATTICE_UNITS); z * LATTICE_UNITS <= swept.max.z; z++) {
+        for (int64_t x = terrane_floor_div(swept.min.x, LATTICE_UNITS); x * LATTICE_UNITS <= swept.max.x; x++) {
+            const terrane_vector corner = {x * LATTICE_UNITS, 0, z * LATTICE_UNITS};
             int64_t corners[4];
             if (quad_corners(around, x, z, corners)) {
                 meet_triangle(around, corners, corner, false, from, to, &first);

@@ -4,6 +4,9 @@
 
 #include "terrane/collider.h"
 
+#define LATTICE_UNITS (TERRANE_LATTICE_M * TERRANE_UNITS_PER_M)
+#define COLUMN_QUADS (TERRANE_CELL_M / TERRANE_LATTICE_M) /* Along one side. */
+
 int32_t tile_margin_m(int32_t level); /* How far past the radius a tile is kept: 16, 32, 128. */
 
 /* Horizontally, to the tile's nearest point. */

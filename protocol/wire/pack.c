@@ -94,6 +94,10 @@ void pack_value(buffer *out, terrane_value value) {
     write_value(PACKER(out), value);
 }
 
+void pack_unpacked(buffer *out, const msgpack_object *item) {
+    msgpack_pack_object(PACKER(out), *item);
+}
+
 size_t pack_value_size(terrane_value value) {
     size_t total = 0;
     write_value(&(msgpack_packer){.data = &total, .callback = count_bytes}, value);

@@ -16,6 +16,7 @@ void pack_binary(buffer *out, slice data);
 void pack_array(buffer *out, size_t count);
 void pack_map(buffer *out, size_t pair_count);
 void pack_value(buffer *out, terrane_value value);
+void pack_unpacked(buffer *out, const msgpack_object *item);
 
 /* The size that pack_value would append. */
 size_t pack_value_size(terrane_value value);

@@ -4,8 +4,6 @@
 
 #include "private/tile.h"
 
-#define QUAD_UNITS (TERRANE_LATTICE_M * TERRANE_UNITS_PER_M)
-
 static bool any_above_zero(const int32_t *values, int32_t count) {
     for (int32_t i = 0; i < count; i++) {
         if (values[i] > 0) {
@@ -49,8 +47,8 @@ bool terrain_sample(const terrain *land, sample_grid grid, int32_t *heights_out,
 }
 
 static sample_grid quad_under(int64_t x_units, int64_t z_units) {
-    return (sample_grid){terrane_floor_div(x_units, QUAD_UNITS) * TERRANE_LATTICE_M,
-                         terrane_floor_div(z_units, QUAD_UNITS) * TERRANE_LATTICE_M, TERRANE_LATTICE_M, 2};
+    return (sample_grid){terrane_floor_div(x_units, LATTICE_UNITS) * TERRANE_LATTICE_M,
+                         terrane_floor_div(z_units, LATTICE_UNITS) * TERRANE_LATTICE_M, TERRANE_LATTICE_M, 2};
 }
 
 static terrain_spot spot_in_quad(sample_grid quad, const int32_t corners[4], int64_t x_units, int64_t z_units) {

@@ -218,11 +218,7 @@ static making making_begin(const content *base, const terrane_ground *ground, co
 }
 
 static void making_end(making *work) {
-    size_t cursor = 0;
-    for (void *bits; (bits = id_map_next(&work->gone_slots, &cursor));) {
-        free(bits);
-    }
-    id_map_free(&work->gone_slots);
+    id_map_free_with_values(&work->gone_slots);
     id_map_free(&work->gone_placed);
     array_free(&work->contenders);
     free(work->sizes);

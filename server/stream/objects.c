@@ -31,14 +31,6 @@ static uint32_t remember_secrets(subscription *seat, terrane_id id, uint32_t sec
     return before;
 }
 
-void objects_forget_secrets(subscription *seat) {
-    size_t cursor = 0;
-    for (uint32_t *remembered; (remembered = id_map_next(&seat->secrets, &cursor));) {
-        free(remembered);
-    }
-    id_map_free(&seat->secrets);
-}
-
 static int compare_ids(const void *left, const void *right) {
     const terrane_id a = ((const wire_object *)left)->id, b = ((const wire_object *)right)->id;
     return (a > b) - (a < b);

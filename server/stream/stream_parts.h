@@ -130,7 +130,6 @@ void objects_send_cell(stream *s, subscription *seat);
 void objects_send_own(stream *s, viewer *v, const object *thing);
 void objects_send_changes(stream *s);
 void objects_send_rest(stream *s, feed *cell, const object *thing);
-void objects_forget_secrets(subscription *seat);
 
 /* movers.c: slots, and each tick's records. */
 bool movers_follow_step(stream *s,

@@ -62,7 +62,7 @@ static void release(stream *s, subscription *sub) {
             movers_forget_cell(s, shared);
         }
     }
-    objects_forget_secrets(sub);
+    id_map_free_with_values(&sub->secrets);
     feed_release(&s->feeds, shared);
     free(sub);
 }

@@ -1,9 +1,9 @@
 #include "earthworks.h"
 
+#include "private/tile.h"
 #include "wire/pack.h"
 
 #define SAMPLES (EARTHWORKS_SIDE * EARTHWORKS_SIDE)
-#define COLUMN_QUADS (TERRANE_CELL_M / TERRANE_LATTICE_M)
 
 static size_t run_length(const earthworks *works, size_t first) {
     size_t length = 0;

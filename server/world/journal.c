@@ -3,11 +3,11 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "private/tile.h"
 #include "support/integer.h"
 
 /* Entries share a record up to the size that LMDB keeps in one page, since single pages are always used again. */
 #define RECORD_BYTES (4096 - 16 - DISK_CHECKSUM_BYTES)
-#define LATTICE_UNITS (TERRANE_LATTICE_M * TERRANE_UNITS_PER_M)
 
 object_moment journal_moment_now(const object *thing) {
     return thing != NULL ? (object_moment){thing, &thing->state, thing->live, !thing->state.destroyed}

@@ -78,11 +78,6 @@ uint32_t loose_record_kind_number(const loose_record *record, name_table *names)
     return names_add(names, record->origin != 0 ? name : record->kind);
 }
 
-static int append(void *out, const char *data, size_t size) {
-    buffer_append(out, data, size);
-    return 0;
-}
-
 /* Each appends nothing if the record has no such part. */
 
 static void pack_props(const loose_prop_list *props, bool times, name_table *names, buffer *out) {
@@ -112,7 +107,7 @@ static void pack_part(const loose_record *record, record_part part, name_table *
     } else if (part == PART_TIMERS && record->timers.count > 0) {
         record_pack_timers(record->timers.items, record->timers.count, out);
     } else if (record->parts.parts[part] != NULL) {
-        msgpack_pack_object(&(msgpack_packer){out, append}, *record->parts.parts[part]);
+        pack_unpacked(out, record->parts.parts[part]);
     }
 }
 

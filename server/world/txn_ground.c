@@ -1,8 +1,7 @@
 /* Raising and lowering the ground. Every tile that has a changed sample, if only in its apron, changes with it. */
+#include "private/tile.h"
 #include "txn_private.h"
 
-#define LATTICE_UNITS (TERRANE_LATTICE_M * TERRANE_UNITS_PER_M)
-#define COLUMN_QUADS (TERRANE_CELL_M / TERRANE_LATTICE_M)
 #define WHOLE 1024 /* A sample's share in an edit. */
 #define WORK_PER_COLUMN 200
 
