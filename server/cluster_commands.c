@@ -4,6 +4,7 @@
 #include "cluster_flags.h"
 #include "commands.h"
 #include "data_reader.h"
+#include "json_line.h"
 #include "partition.h"
 #include "patching.h"
 
@@ -20,13 +21,14 @@ int cluster_flags_read(const command_value *first, nats_settings *settings_out) 
     return EXIT_SUCCESS;
 }
 
-enum { FLAG_WORLD, FLAG_DATA, FLAG_NATS, FLAG_OWN = FLAG_NATS + NATS_FLAG_COUNT };
+enum { FLAG_WORLD, FLAG_DATA, FLAG_NATS, FLAG_OWN = FLAG_NATS + NATS_FLAG_COUNT, FLAG_JSON };
 
 static const command_flag split_flags[] = {
     [FLAG_WORLD] = {"world", "DIR", "TERRANE_WORLD", .required = true, .help = "The world folder, with its zones."},
     [FLAG_DATA] = {"data", "DIR", "TERRANE_DATA", "./data", .help = "A single server's data folder."},
     NATS_FLAGS(FLAG_NATS, true, "The cluster's NATS servers, with commas between them."),
     [FLAG_OWN] = {"replace", .help = "Discard what the zones hold now."},
+    [FLAG_JSON] = {"json", .help = "Print the outcome as one JSON object."},
 };
 
 static const command_flag gather_flags[] = {
@@ -35,6 +37,7 @@ static const command_flag gather_flags[] = {
     [FLAG_DATA] = {"data", "DIR", .required = true, .help = "A new or empty folder to fill."},
     NATS_FLAGS(FLAG_NATS, false, "The cluster's NATS servers, with commas between them."),
     [FLAG_OWN] = {"folders", "DIR,...", .help = "Read each zone's last owner's data folder, in place of NATS."},
+    [FLAG_JSON] = {"json", .help = "Print the outcome as one JSON object."},
 };
 
 typedef struct {
@@ -58,13 +61,20 @@ static int run(const command_line *line, partition_work *work, const char *deed)
     for (size_t i = 0; i < mistakes.count; i++) {
         code = command_fail("%s", mistakes.items[i].text);
     }
+    problem why = {"this world has no zones; give `zones` to world() in world.lua"};
+    if (mistakes.count > 0) {
+        why = mistakes.items[0];
+    }
     array_free(&mistakes);
     const unsigned count = job.steps != NULL ? content_get_settings(job.base)->zones.count : 0;
-    problem why = {"this world has no zones; give `zones` to world() in world.lua"};
-    if (count > 0 && work(&job, &why)) {
-        printf("%s: %s %u zone%s\n", job.def.data_folder, deed, count, count == 1 ? "" : "s");
-    } else if (code == EXIT_SUCCESS) {
+    if (code == EXIT_SUCCESS && (count == 0 || !work(&job, &why))) {
         code = command_fail("%s", why.text);
+    }
+    if (line->values[FLAG_JSON].text != NULL) {
+        command_print_json(code == EXIT_SUCCESS ? json_pack("{sb si}", "ok", true, "zones", (int)count)
+                                                : json_line_failure(why.text));
+    } else if (code == EXIT_SUCCESS) {
+        printf("%s: %s %u zone%s\n", job.def.data_folder, deed, count, count == 1 ? "" : "s");
     }
     migrations_destroy(job.steps);
     content_destroy(job.base);
