@@ -28,9 +28,7 @@ static void print_json(const problem_list *mistakes, const patch *dry_run) {
     if (dry_run->has_scanned) {
         patch_describe(dry_run, result);
     }
-    json_dumpf(result, stdout, 0);
-    putchar('\n');
-    json_decref(result);
+    command_print_json(result);
 }
 
 static void print_line(bool is_warning, const char *line) {

@@ -30,6 +30,12 @@ typedef struct {
     problem why;
 } parser;
 
+void command_print_json(json_t *result) {
+    json_dumpf(result, stdout, JSON_REAL_PRECISION(15));
+    putchar('\n');
+    json_decref(result);
+}
+
 int command_fail(const char *format, ...) {
     problem why;
     va_list arguments;

@@ -2,6 +2,7 @@
 #ifndef COMMAND_H
 #define COMMAND_H
 
+#include <jansson.h>
 #include <stddef.h>
 
 #include "problem.h"
@@ -44,6 +45,8 @@ typedef struct {
 int command_main(const command *const *commands, size_t count, int argc, char **argv);
 
 bool command_parse_count(const char *text, unsigned long min, unsigned long max, unsigned long *count_out);
+
+void command_print_json(json_t *result); /* On one line of stdout. Takes the result. */
 
 /* Each prints one line on stderr. The first returns EXIT_FAILURE, and the second EXIT_USAGE. */
 __attribute__((format(printf, 1, 2))) int command_fail(const char *format, ...);

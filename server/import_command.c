@@ -11,6 +11,7 @@
 
 #include "commands.h"
 #include "import.h"
+#include "json_line.h"
 #include "support/memory.h"
 #include "terrane/position.h"
 
@@ -79,19 +80,6 @@ static bool show_progress(void *context, int percent) {
     return !interrupted;
 }
 
-/* A path need not be UTF-8, as JSON must. */
-static json_t *json_text(const char *text) {
-    problem cleaned;
-    problem_set(&cleaned, "%s", text);
-    return json_string(cleaned.text);
-}
-
-static void print_json(json_t *object) {
-    json_dumpf(object, stdout, JSON_REAL_PRECISION(15));
-    putchar('\n');
-    json_decref(object);
-}
-
 static json_t *result_as_json(const import_result *result) {
     json_t *notes = json_array();
     for (size_t i = 0; i < result->notes.count; i++) {
@@ -102,8 +90,8 @@ static json_t *result_as_json(const import_result *result) {
                      "spacing_m", result->spacing_m[0], result->spacing_m[1], "voids", (json_int_t)result->voids,
                      "min_m", result->min_m, "max_m", result->max_m, "first_m", result->first_m[0], result->first_m[1],
                      "last_m", result->last_m[0], result->last_m[1], "blend_m", result->blend_m, "stored",
-                     json_text(result->stored_path), "preview", json_text(result->preview_path), "created_world",
-                     result->created_world, "replaced", result->replaced, "notes", notes);
+                     json_line_text(result->stored_path), "preview", json_line_text(result->preview_path),
+                     "created_world", result->created_world, "replaced", result->replaced, "notes", notes);
 }
 
 static void print_text(const import_options *options, const import_result *result) {
@@ -138,7 +126,8 @@ static int import_and_report(import_options options, bool as_json) {
         fputc('\n', stderr);
     }
     if (as_json) {
-        print_json(imported ? result_as_json(&result) : json_pack("{s:b, s:s}", "ok", false, "error", why.text));
+        command_print_json(imported ? result_as_json(&result)
+                                    : json_pack("{s:b, s:s}", "ok", false, "error", why.text));
     } else if (imported) {
         print_text(&options, &result);
     }

@@ -253,7 +253,7 @@ static bool is_answered(walker *self) {
     return self->unanswered == 0;
 }
 
-bool await_replies(walker *self) {
+bool walker_await_replies(walker *self) {
     return await(self, is_answered, "a reply");
 }
 
