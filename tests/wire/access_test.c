@@ -73,9 +73,9 @@ static void the_published_tokens_are_made_and_read_bit_for_bit(void **state) {
 static void the_published_packets_are_sealed_and_opened_bit_for_bit(void **state) {
     (void)state;
     json_t *file = load_vectors();
-    const json_t *connection = json_object_get(file, "connection"), *rows = json_object_get(connection, "packets");
-    const octets secret = hex_at(connection, "secret"), nonce = hex_at(connection, "server_nonce");
-    const octets hello = hex_at(connection, "hello");
+    const json_t *secrets = json_object_get(file, "connection"), *rows = json_object_get(secrets, "packets");
+    const octets secret = hex_at(secrets, "secret"), nonce = hex_at(secrets, "server_nonce");
+    const octets hello = hex_at(secrets, "hello");
     cipher *ends[] = {cipher_create(CIPHER_CLIENT, secret.data, nonce.data, SLICE(hello)),
                       cipher_create(CIPHER_SERVER, secret.data, nonce.data, SLICE(hello))};
     buffer out = {0};
