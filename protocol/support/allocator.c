@@ -18,7 +18,9 @@ void allocator_drop_thread_caches(char **argv) {
         return;
     }
     if (setenv("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0", 1) == 0) {
-        execv(program, argv); /* If this fails, the program goes on with its caches. */
+        execv(program, argv);
+        /* Started from a descriptor, it has no path. If this fails too, the program goes on with its caches. */
+        execv("/proc/self/exe", argv);
     }
 }
 

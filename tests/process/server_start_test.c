@@ -24,6 +24,24 @@ static void status_describes_the_process(void **state) {
     assert_string_equal(server_stdout(server), "");
 }
 
+/* These tests start every server from a descriptor. With the caches, memory does not come back after a walk. */
+static void a_server_started_from_a_descriptor_drops_the_thread_caches(void **state) {
+    server_process *server = *state;
+    server_start(server, NULL);
+    char path[64], *variable = NULL;
+    snprintf(path, sizeof path, "/proc/%d/environ", server->pid);
+    FILE *variables = fopen(path, "re");
+    assert_non_null(variables);
+    bool is_tuned = false;
+    for (size_t room = 0; getdelim(&variable, &room, '\0', variables) > 0;) {
+        is_tuned |= strstr(variable, "GLIBC_TUNABLES=") == variable || strstr(variable, "LD_PRELOAD=") == variable;
+    }
+    free(variable);
+    fclose(variables);
+    assert_true(is_tuned);
+    server_stop(server);
+}
+
 static void a_port_in_use_gets_one_line(void **state) {
     server_process *first = *state, *second = first + 1;
     server_start(first, NULL);
@@ -109,6 +127,7 @@ static void a_socket_that_cannot_be_made_gets_one_line(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         SERVER_TEST(status_describes_the_process),
+        SERVER_TEST(a_server_started_from_a_descriptor_drops_the_thread_caches),
         SERVER_TEST(a_port_in_use_gets_one_line),
         SERVER_TEST(a_second_server_leaves_the_first_and_its_socket_alone),
         SERVER_TEST(the_socket_that_a_crash_left_is_replaced),
