@@ -307,7 +307,7 @@ static bool file_object(importer *in, const object_line *read, problem *why) {
 /* A base object can have a record for each kind that it has been, and an orphan wherever the world folder had it. */
 static bool claim_id(importer *in, const object_line *read, problem *why) {
     const terrane_id id = read->thing->base.id;
-    if (id_source_of(id) == ID_BUILT && (int64_t)(id - id_built(0, 0)) >= in->header.reserved_ids) {
+    if (id_source_of(id) == ID_BUILT && (int64_t)id_counter(id) >= in->header.reserved_ids) {
         return problem_set(why, "the id is past the world's 'reserved_ids', so it could be given again");
     }
     if (id_source_of(id) == ID_GENERATED && (abs(id_column(id).x) > MAX_CELL || abs(id_column(id).z) > MAX_CELL)) {
