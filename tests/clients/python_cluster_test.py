@@ -1,31 +1,15 @@
 """The Python client in a real cluster."""
 
-import json
-import subprocess
-import tempfile
-import time
 import unittest
-from pathlib import Path
 
-from real_server import PATIENCE_S, ROOT, Server
+from real_server import NATS, ROOT, Server, start_nats
 from terrane import Client, Position
-
-NATS = ROOT / "build/nats/nats-server"
 
 
 @unittest.skipUnless(NATS.exists(), "there is no nats-server; ./dev test fetches it")
 class Cluster(unittest.TestCase):
     def setUp(self) -> None:
-        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        nats = subprocess.Popen([NATS, "-js", "-sd", folder, "-a", "127.0.0.1", "-p", "-1", "--ports_file_dir", folder],
-                                stderr=subprocess.DEVNULL)
-        self.addCleanup(nats.wait)
-        self.addCleanup(nats.kill)
-        deadline = time.monotonic() + PATIENCE_S
-        while not (ports := "".join(each.read_text() for each in folder.glob("*.ports"))):
-            self.assertLess(time.monotonic(), deadline)
-            time.sleep(0.05)
-        self.url = json.loads(ports)["nats"][0]
+        self.url = start_nats(self)
 
     def serve(self, zone: str) -> Server:
         return Server(self, "--world", str(ROOT / "tests/cluster/world"), "--cluster", self.url, "--zone", zone)

@@ -13,6 +13,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TERRANE_BUILD", ROOT / "build/release"))
+NATS = ROOT / "build/nats/nats-server"
 PATIENCE_S = 120
 
 
@@ -26,6 +27,22 @@ def run(*words: object, **options: Any) -> str:
 def documented_code(page: str, language: str) -> str:
     """A page's first block of code in that language."""
     return str(re.findall(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)[0])
+
+
+def start_nats(test: unittest.TestCase, config: str = "") -> str:
+    """Returns its URL."""
+    folder = Path(test.enterContext(tempfile.TemporaryDirectory()))
+    (folder / "nats.conf").write_text(f'jetstream {{ store_dir: "{folder}" }}\n{config}\n')
+    nats = subprocess.Popen([NATS, "-c", folder / "nats.conf", "-a", "127.0.0.1", "-p", "-1",
+                             "--ports_file_dir", folder], stderr=subprocess.DEVNULL)
+    test.addCleanup(nats.wait)
+    test.addCleanup(nats.kill)
+    deadline = time.monotonic() + PATIENCE_S
+    while not (ports := "".join(each.read_text() for each in folder.glob("*.ports"))):
+        test.assertIsNone(nats.poll())
+        test.assertLess(time.monotonic(), deadline)
+        time.sleep(0.05)
+    return str(json.loads(ports)["nats"][0])
 
 
 class Server:
