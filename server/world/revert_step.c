@@ -233,11 +233,27 @@ static bool plan_life(revert_step *step, step_subject *subject) {
     return true;
 }
 
-static void plan_object(revert_step *step, step_subject *subject) {
+/* In a cluster, what is missing although no entry ended it has crossed a border, and may still stand there. What
+ * was not built never goes missing otherwise. */
+static bool has_left_the_zone(const revert_step *step, const txn *tx, const step_subject *subject) {
+    static const journal_field its_life = {.type = FIELD_LIFE};
+    const journal_field *life = journal_find_field(&subject->body, FIELD_LIFE, "");
+    const bool ended_here = (life != NULL && life->before.value.type != TERRANE_NIL) ||
+                            overlaid(step, subject->change.id, FIELD_LIFE, "") != NULL ||
+                            step_finding(step, subject, &its_life).later != NULL;
+    if (subject->thing != NULL) {
+        return subject->thing->reflected_from != 0;
+    }
+    return tx->w->border != NULL && (!ended_here || id_source_of(subject->change.id) != ID_BUILT);
+}
+
+static void plan_object(revert_step *step, const txn *tx, step_subject *subject) {
     const bool is_known =
         subject->of != NULL && (subject->thing != NULL ? subject->thing->base.kind == subject->of
                                                        : id_source_of(subject->change.id) == ID_BUILT);
-    if (!is_known) {
+    if (has_left_the_zone(step, tx, subject)) {
+        step_add_conflict(step, subject, subject->body.fields.items, "it is no longer in this zone");
+    } else if (!is_known) {
         step_add_conflict(step, subject, subject->body.fields.items, "the world no longer has it");
     } else if (step->earlier_parts != NULL || plan_life(step, subject)) {
         for (size_t i = 0; i < subject->body.fields.count; i++) {
@@ -328,7 +344,7 @@ void step_plan(revert_step *step, txn *tx) {
     for (size_t i = 0; i < step->subjects.count && txn_is_running(tx); i++) {
         step_subject *subject = &step->subjects.items[i];
         if (subject->change.subject == SUBJECT_OBJECT) {
-            plan_object(step, subject);
+            plan_object(step, tx, subject);
         } else if (step->earlier_parts == NULL && subject->change.subject == SUBJECT_VALUE) {
             plan_value(step, tx, subject);
         } else if (step->earlier_parts == NULL) {
