@@ -69,10 +69,15 @@ static bool read_cursor(const char *word, outbox_cursor *cursor_out) {
 }
 
 static json_t *describe_event(const outbox_event *event) {
-    return json_pack("{sI so so so so so}", "number", (json_int_t)event->cursor.number, "cursor",
-                     describe_cursor(event->cursor), "time", describe_wall_time(event->cursor.wall_ms), "world_time_s",
-                     describe_seconds(event->time_us), "name", json_line_text(event->name), "data",
-                     describe_value(event->data));
+    json_t *row = json_pack("{sI so so so so so}", "number", (json_int_t)event->cursor.number, "cursor",
+                            describe_cursor(event->cursor), "time", describe_wall_time(event->cursor.wall_ms),
+                            "world_time_s", describe_seconds(event->time_us), "name", json_line_text(event->name),
+                            "data", describe_value(event->data));
+    if (event->from_number != 0) {
+        json_object_set_new(row, "from_zone", json_line_text(event->from_zone));
+        json_object_set_new(row, "from_number", json_integer(event->from_number));
+    }
+    return row;
 }
 
 static void events_were_read(void *context, const outbox_page *page) {

@@ -82,6 +82,10 @@ json_t *event_line_write(survey *walk, disk_table table, const disk_record *reco
     json_t *line = write_key(event.cursor.number, event.cursor.wall_ms);
     json_object_update_new(line, json_pack("{so ss so}", "time_us", json_of_integer(event.time_us), "name", event.name,
                                            "data", json_of_value(event.data)));
+    if (event.from_number != 0) {
+        json_object_set_new(line, "from_zone", json_string(event.from_zone));
+        json_object_set_new(line, "from_number", json_of_integer(event.from_number));
+    }
     terrane_value_free(&event.data);
     return line;
 }
@@ -90,14 +94,27 @@ static bool check_size(terrane_value value, size_t max_bytes, const char *name, 
     return pack_value_size(value) <= max_bytes || problem_set(why, "'%s' takes over %zu bytes", name, max_bytes);
 }
 
+static bool read_origin(const char *zone_name, const json_t *number, outbox_event *event, problem *why) {
+    if (zone_name == NULL && number == NULL) {
+        return true;
+    }
+    if (zone_name == NULL || strlen(zone_name) > ZONE_NAME_MAX_BYTES) {
+        return problem_set(why, "'from_zone' must be text of at most %d bytes", ZONE_NAME_MAX_BYTES);
+    }
+    memcpy(event->from_zone, zone_name, strlen(zone_name) + 1);
+    return json_to_integer(number, "from_number", 1, ANNAL_MAX_NUMBER, &event->from_number, why);
+}
+
 bool event_line_read(importer *in, json_t *line, problem *why) {
     int64_t key[2];
-    const char *name;
-    json_t *time, *data;
+    const char *name, *from_zone = NULL;
+    json_t *time, *data, *from_number = NULL;
     outbox_event event = {0};
     const bool read =
         read_key(in, ANNAL_EVENTS, line, key, why) &&
-        json_to_fields(line, why, "{so ss so !}", "time_us", &time, "name", &name, "data", &data) &&
+        json_to_fields(line, why, "{so ss so s?s s?o !}", "time_us", &time, "name", &name, "data", &data, "from_zone",
+                       &from_zone, "from_number", &from_number) &&
+        read_origin(from_zone, from_number, &event, why) &&
         (strlen(name) <= NAME_MAX_BYTES || problem_set(why, "'name' may have at most %d bytes", NAME_MAX_BYTES)) &&
         json_to_integer(time, "time_us", 0, WORLD_MAX_TIME_US, &event.time_us, why) &&
         json_to_value(data, &event.data, why) && check_size(event.data, EVENT_MAX_BYTES, "data", why);

@@ -1,5 +1,6 @@
 /* Making one data folder of all zones, the reverse of split.c. The spawn's zone goes first: the whole takes on its
- * numbers for names, and its journal, events and calls. */
+ * numbers for names, events and calls, and its journal. The other zones' events and calls are numbered on from there.
+ */
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -7,11 +8,13 @@
 #include "access.h"
 #include "batch.h"
 #include "border_parts.h"
+#include "calls.h"
 #include "cell_reader.h"
 #include "data_draft.h"
 #include "data_reader.h"
 #include "folder_meta.h"
 #include "idle_cluster.h"
+#include "outbox.h"
 #include "partition.h"
 #include "renaming.h"
 #include "replica.h"
@@ -210,6 +213,63 @@ static bool take_object(gatherer *self, const disk_record *record) {
     return true;
 }
 
+static bool is_in_first_zone(const gatherer *self) {
+    return self->zone == zone_of_spawn(self->settings);
+}
+
+/* The zones in the order in which they are read. */
+static zone_number zone_at_step(const gatherer *self, zone_number step) {
+    return (zone_number)((zone_of_spawn(self->settings) - 1 + step) % self->settings->zones.count + 1);
+}
+
+/* Several zones may know a key. One that did the call outranks those that refused it, and among equals the first. */
+static bool is_outranked(gatherer *self, slice key, bool refused) {
+    bool is_earlier = true, outranked = false;
+    for (zone_number step = 0; !outranked && (is_earlier || refused) && step < self->settings->zones.count; step++) {
+        const zone_number number = zone_at_step(self, step);
+        disk_record found;
+        call_record other = {0};
+        is_earlier &= number != self->zone;
+        outranked = disk_find(&self->copies[number - 1].view, DISK_CALLS, key, &found) &&
+                    call_record_unpack(&self->reader, found.value, &other) &&
+                    (other.refused == refused ? is_earlier : refused);
+        terrane_value_free(&other.result);
+    }
+    return outranked;
+}
+
+/* Takes a record of `call_order`, so that each zone's keys stay in the order in which they expire. */
+static bool take_call(gatherer *self, slice key) {
+    disk_record found;
+    call_record call = {0};
+    const bool is_sound = disk_find(&self->copies[self->zone - 1].view, DISK_CALLS, key, &found) &&
+                          call_record_unpack(&self->reader, found.value, &call);
+    if (is_sound && !is_outranked(self, key, call.refused)) {
+        annal_extent *extent = &self->meta.header.annals[ANNAL_CALLS];
+        call.number = is_in_first_zone(self) ? call.number : ++extent->last;
+        call_record_put(&self->batch, extent, key, &call);
+    }
+    terrane_value_free(&call.result);
+    return is_sound || note_damage(self);
+}
+
+/* Nobody knows here how far the backend has read, so each says which event of which zone it was. */
+static bool take_event(gatherer *self, const disk_record *record) {
+    outbox_event event = {0};
+    const bool is_sound = outbox_event_unpack(&self->reader, record, &event);
+    if (is_sound) {
+        snprintf(event.from_zone, sizeof event.from_zone, "%s", name_of(self, self->zone));
+        event.from_number = event.cursor.number;
+        self->value.size = 0;
+        outbox_event_pack(&event, &self->value);
+        annal_extent *extent = &self->meta.header.annals[ANNAL_EVENTS];
+        const record_key key = record_key_of_pair((uint64_t)++extent->last, (uint64_t)event.cursor.wall_ms);
+        annal_put(&self->batch, ANNAL_EVENTS, extent, key, buffer_slice(&self->value));
+    }
+    terrane_value_free(&event.data);
+    return is_sound || note_damage(self);
+}
+
 /* The switch has no default, so a new table does not compile until it is gathered. */
 static bool take_record(gatherer *self, const disk_record *record) {
     bool is_kept = true;
@@ -228,17 +288,22 @@ static bool take_record(gatherer *self, const disk_record *record) {
         is_kept = has_last_word(self, self->table == DISK_BANS ? LETTER_BAN : LETTER_VALUE, record->key);
         break;
     case DISK_JOURNAL:
-    case DISK_EVENTS:
-    case DISK_CALLS:
-    case DISK_CALL_ORDER:
-        is_kept = self->zone == zone_of_spawn(self->settings);
+        is_kept = is_in_first_zone(self);
         break;
+    case DISK_EVENTS:
+        if (!is_in_first_zone(self)) {
+            return take_event(self, record);
+        }
+        break;
+    case DISK_CALL_ORDER:
+        return take_call(self, record->value);
     case DISK_LOCATIONS:
     case DISK_TIMERS:
     case DISK_INDEX:
     case DISK_GROUND:
     case DISK_REGIONS:
         break;
+    case DISK_CALLS:
     case DISK_META:
     case DISK_TABLE_COUNT:
         return true;
@@ -266,6 +331,7 @@ static void add_meta(folder_meta *whole, const folder_meta *part, bool is_first)
     if (is_first) {
         *header = part->header;
         header->counts = (diff_counts){0};
+        header->annals[ANNAL_CALLS].bytes = 0;
         buffer_append(&whole->indexed, part->indexed.data, part->indexed.size);
     } else if (!slice_equal(buffer_slice(&whole->indexed), buffer_slice(&part->indexed))) {
         whole->indexed.size = 0; /* So the next start completes the index. */
@@ -292,7 +358,7 @@ static bool merge(gatherer *self) {
     const zone_number count = self->settings->zones.count;
     bool merged = true;
     for (zone_number step = 0; merged && step < count; step++) {
-        self->zone = (zone_number)((zone_of_spawn(self->settings) - 1 + step) % count + 1);
+        self->zone = zone_at_step(self, step);
         add_meta(&self->meta, &self->copies[self->zone - 1].meta, step == 0);
         merged = scan_table(self, DISK_REGIONS); /* Before anything is added to them. */
         for (disk_table table = 0; merged && table < DISK_TABLE_COUNT; table++) {

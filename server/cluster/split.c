@@ -1,5 +1,6 @@
-/* Dealing a data folder out. A record goes to the zone of its cell, and a player to the zone where it is. Bans and
- * values go to all. The journal, events and calls go to the spawn's zone, which also learns where each account is. */
+/* Dealing a data folder out. A record goes to the zone of its cell, and a player to the zone where it is. Bans, values
+ * and the keys of calls go to all. The journal and events go to the spawn's zone, which also learns where each account
+ * is. */
 #include "access.h"
 #include "batch.h"
 #include "data_reader.h"
@@ -137,12 +138,12 @@ static zone_number zone_of_record(const splitter *self, const disk_record *recor
         return zone_of_region(self, record->key);
     case DISK_VALUES:
     case DISK_BANS:
+    case DISK_CALLS:
+    case DISK_CALL_ORDER:
         return EVERY_ZONE;
     case DISK_LOGINS: /* A player's is written again, with its zone. */
     case DISK_JOURNAL:
     case DISK_EVENTS:
-    case DISK_CALLS:
-    case DISK_CALL_ORDER:
         return zone_of_spawn(self->settings);
     case DISK_META:
     case DISK_ZONE:
@@ -236,8 +237,8 @@ static bool fill_zone(splitter *self) {
     }
     folder_meta meta = self->meta;
     meta.header.counts = self->counts;
-    for (annal_name name = 0; name < ANNAL_COUNT && self->zone != zone_of_spawn(self->settings); name++) {
-        meta.header.annals[name] = (annal_extent){0};
+    if (self->zone != zone_of_spawn(self->settings)) {
+        meta.header.annals[ANNAL_JOURNAL] = meta.header.annals[ANNAL_EVENTS] = (annal_extent){0};
     }
     folder_meta_write(&meta, &self->writer->payload);
     zone_table_put_identity(&self->writer->payload, self->settings, self->zone);

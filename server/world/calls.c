@@ -92,6 +92,8 @@ static void run_handler(void *context, txn *tx) {
     txn_set_cause(tx, call->def.name);
     const world_call asked = {call->def.name, call->def.arguments, key_hash(call) ^ (uint64_t)call->fingerprint};
     call->record.refused = w->rules.call(w->rules.context, tx, &asked, &call->record.result);
+    /* For good, so that the backend can take the key to the next zone and know that this one will never run it. */
+    call->record.refused |= tx->needed_zone != 0;
     if (!value_is_sound(call->record.result) || pack_value_size(call->record.result) > CALL_MAX_RESULT_BYTES) {
         txn_refuse(tx, "the result of a call may take at most %d bytes", CALL_MAX_RESULT_BYTES);
     }

@@ -13,7 +13,7 @@
 
 typedef enum {
     CALL_DONE,
-    CALL_REFUSED, /* By its handler. Like CALL_DONE, this is the key's answer for good. */
+    CALL_REFUSED, /* By its handler, or at a border. Like CALL_DONE, this is the key's answer for good. */
     CALL_FAILED,  /* For another reason. The key may be tried again. */
     CALL_INVALID, /* It would fail each time, and says nothing about an earlier call with its key. */
 } call_status;

@@ -6,18 +6,26 @@
 #include "txn_private.h"
 
 void outbox_event_pack(const outbox_event *event, buffer *out) {
-    pack_array(out, 3);
+    pack_array(out, event->from_number != 0 ? 5 : 3);
     pack_text(out, event->name);
     pack_integer(out, event->time_us);
     pack_value(out, event->data);
+    if (event->from_number != 0) {
+        pack_text(out, event->from_zone);
+        pack_integer(out, event->from_number);
+    }
 }
 
 bool outbox_event_unpack(unpacker *reader, const disk_record *record, outbox_event *event_out) {
     msgpack_object root;
+    *event_out = (outbox_event){0};
     return annal_read_key(record->key, &event_out->cursor.number, &event_out->cursor.wall_ms) &&
            unpack(reader, record->value, &root) &&
            unpack_text(unpack_at(&root, 0), event_out->name, sizeof event_out->name) &&
            unpack_integer(unpack_at(&root, 1), 0, INT64_MAX, &event_out->time_us) &&
+           (unpack_at(&root, 3) == NULL ||
+            (unpack_text(unpack_at(&root, 3), event_out->from_zone, sizeof event_out->from_zone) &&
+             unpack_integer(unpack_at(&root, 4), 1, ANNAL_MAX_NUMBER, &event_out->from_number))) &&
            unpack_value(unpack_at(&root, 2), &event_out->data);
 }
 

@@ -4,6 +4,7 @@
 
 #include "wire/pack.h"
 #include "world.h"
+#include "zones.h"
 
 #define OUTBOX_MAX_WAITING 256
 #define OUTBOX_MAX_PAGE_BYTES (256 << 10)
@@ -19,6 +20,8 @@ typedef struct {
     int64_t time_us;
     char name[NAME_MAX_BYTES + 1];
     terrane_value data;
+    char from_zone[ZONE_NAME_MAX_BYTES + 1]; /* Where it had another number before the zones were gathered. */
+    int64_t from_number;                     /* That number, or 0. */
 } outbox_event;
 
 void outbox_event_pack(const outbox_event *event, buffer *out);

@@ -367,6 +367,55 @@ static void an_operator_reaches_every_zone_from_any(void **state) {
     REALM_AWAIT(scene->land, terrane_client_reason(scene->cast[0].client) == TERRANE_REASON_KICKED);
 }
 
+#define GRANT "call grant {\"account\":\"ada\"} --key order-1"
+
+static void a_zone_that_passes_a_call_on_never_runs_it_later(void **state) {
+    stage *scene = *state;
+    join_at(scene, "bob", 30, 30);
+    actor *ada = join_at(scene, "ada", -30, 30);
+    const json_t *reply = realm_try(scene->land, SE, GRANT);
+    testing_assert_contains(error_of(reply), "into the zone 'sw'");
+    assert_true(json_is_true(json_object_get(reply, "refused")));
+    realm_ask(scene->land, SW, GRANT);
+    walk(scene, ada, 60);
+    assert_int_equal(realm_keeper(scene->land, ada->id), SE);
+    assert_true(json_is_true(json_object_get(realm_try(scene->land, SE, GRANT), "refused")));
+    assert_true(json_is_true(json_object_get(realm_ask(scene->land, SW, GRANT), "repeated")));
+    assert_int_equal(prop_of(scene, "ada", "coins"), 1001);
+}
+
+/* The reason for its first conflict, or "none". */
+static const char *revert_in(stage *scene, zone_number at, const char *options, int reverted) {
+    const json_t *reply = realm_ask(scene->land, at, "revert %s --apply", options);
+    assert_int_equal(json_integer_value(json_object_get(reply, "reverted")), reverted);
+    realm_run(scene->land, 10);
+    const json_t *first = json_array_get(json_object_get(reply, "conflicts"), 0);
+    return first != NULL ? json_string_value(json_object_get(first, "reason")) : "none";
+}
+
+static void a_revert_leaves_alone_what_has_crossed(void **state) {
+    stage *scene = *state;
+    realm *land = scene->land;
+    const terrane_id wall = harness_object_id(json_object_get(realm_ask(land, SE, "spawn wall 400 0 100"), "object"));
+    realm_ask(land, SE, "move %" PRIu64 " -400 0 100", wall);
+    realm_run(land, 60 * TERRANE_TICK_HZ);
+    assert_string_equal(revert_in(scene, SE, "--cause spawn", 0), "it is no longer in this zone");
+
+    realm_ask(land, SE, "destroy %" PRIu64, wall);
+    assert_string_equal(revert_in(scene, SW, "--cause destroy", 1), "none");
+    realm_ask(land, SE, "object %" PRIu64, wall);
+
+    realm_ask(land, SE, "move crate -400 0 100");
+    realm_run(land, 10);
+    realm_ask(land, SE, "destroy crate");
+    realm_run(land, 10);
+    const char *conflict = revert_in(scene, SW, "--object crate", 0);
+    assert_string_equal(conflict, "it is no longer in this zone");
+    realm_ask(land, SW, "reset crate");
+    realm_run(land, 10);
+    realm_ask(land, SW, "object crate");
+}
+
 static void expect_mistake(const char *zones, const char *part) {
     const testing_path folder = testing_make_folder();
     char text[512];
@@ -402,6 +451,8 @@ int main(void) {
         STAGE_TEST(time_values_and_announcements_reach_every_zone),
         STAGE_TEST(a_zone_that_is_down_is_a_wall_until_it_returns),
         STAGE_TEST(an_operator_reaches_every_zone_from_any),
+        STAGE_TEST(a_zone_that_passes_a_call_on_never_runs_it_later),
+        STAGE_TEST(a_revert_leaves_alone_what_has_crossed),
         cmocka_unit_test(zones_must_divide_the_regions_exactly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -186,6 +186,32 @@ static void check_world(fleet *servers, int entrance, int north_west, terrane_id
     fleet_ask(servers, north_west, "verify");
 }
 
+static const json_t *grant(fleet *servers, int index, int order) {
+    return fleet_try(servers, index, "call grant {\"account\":\"ada\"} --key order-%d", order);
+}
+
+/* Ada is in nw. The spawn's zone, se, refuses the first order, and never hears of the second. */
+static void place_orders(fleet *servers) {
+    assert_true(json_is_true(json_object_get(grant(servers, 2, 1), "refused")));
+    assert_true(json_is_true(json_object_get(grant(servers, 0, 1), "refused")));
+    fleet_expect_ok(grant(servers, 1, 1));
+    fleet_expect_ok(grant(servers, 1, 2));
+}
+
+static void check_orders(fleet *servers, int of_spawn, int of_ada) {
+    for (int i = 0; i < 4; i++) {
+        const json_t *reply = fleet_expect_ok(grant(servers, i < 2 ? of_spawn : of_ada, 1 + i % 2));
+        assert_true(json_is_true(json_object_get(reply, "repeated")));
+        assert_int_equal(json_integer_value(json_object_get(reply, "result")), 1001 + i % 2);
+    }
+    assert_int_equal(json_integer_value(json_object_get(grant(servers, of_ada, 3), "result")), 1003);
+    const json_t *events = json_object_get(fleet_ask(servers, of_spawn, "events --after 0"), "events");
+    assert_int_equal(json_array_size(events), 2);
+    assert_string_equal(text_of(json_array_get(events, 1), "from_zone"), "nw");
+    assert_int_equal(json_integer_value(json_object_get(json_array_get(events, 1), "from_number")), 2);
+}
+
+/* It also moves the chest 'se' across the border, and the home of the crate that was moved there. */
 static testing_path redraw_world(const fleet *servers) {
     char *text = testing_read_file(CLUSTER_WORLD "/world.lua"),
          *rules_text = testing_read_file(CLUSTER_WORLD "/rules/deeds.lua");
@@ -194,6 +220,8 @@ static testing_path redraw_world(const fleet *servers) {
     buffer_print(&edited, "%.*s zones = { ne = { min_x = 0 }, west = { max_x = 0 } }%s", (int)(zones - text), text,
                  strstr(zones, "\n})"));
     buffer_append(&edited, "", 1);
+    memcpy(strstr((char *)edited.data, " x = 5, z = 5"), " x =-9", 6);
+    memcpy(strstr((char *)edited.data, " x = 2, z = 2"), " x =-2", 6);
     testing_write_file(&servers->folder, "redrawn/world.lua", (const char *)edited.data);
     testing_write_file(&servers->folder, "redrawn/rules/deeds.lua", rules_text);
     buffer_free(&edited);
@@ -207,10 +235,12 @@ static void a_folder_is_split_gathered_and_redrawn(void **state) {
     server_process *tool = &servers->servers[FLEET_MAX_SERVERS - 1];
     fleet_start_nats(servers, 1, NULL);
     const terrane_id wall = fill_single_server(servers, tool);
-    const char *const *split = WORDS("split", "--world", servers->world, "--cluster", servers->urls);
+    const char *const *split = WORDS("split", "--world", servers->world, "--cluster", servers->urls, "--json");
     assert_int_equal(server_run(tool, split), 0);
+    testing_assert_contains(server_stdout(tool), "\"zones\": 4");
     assert_int_equal(server_run(tool, split), 1);
     testing_assert_contains(server_stderr(tool), "add --replace");
+    testing_assert_contains(server_stdout(tool), "\"ok\": false");
     assert_int_equal(
         server_run(tool, WORDS("gather", "--world", servers->world, "--cluster", servers->urls, "--data", "same")), 0);
     char *before = export_of(tool, "data"), *after = export_of(tool, "same");
@@ -220,13 +250,16 @@ static void a_folder_is_split_gathered_and_redrawn(void **state) {
 
     fleet_start_zones(servers);
     check_world(servers, 0, 1, wall);
+    place_orders(servers);
+    fleet_ask(servers, 0, "set se coins=9");
     const terrane_id built = reply_object_id(fleet_ask(servers, 0, "spawn crate -50 0 50"));
     const char *const *gather =
-        WORDS("gather", "--world", servers->world, "--cluster", servers->urls, "--data", "whole");
+        WORDS("gather", "--world", servers->world, "--cluster", servers->urls, "--data", "whole", "--json");
     assert_int_equal(server_run(tool, gather), 1);
     testing_assert_contains(server_stderr(tool), "stop every server");
     fleet_stop(servers);
     assert_int_equal(server_run(tool, gather), 0);
+    testing_assert_contains(server_stdout(tool), "\"zones\": 4");
     char folders[2200];
     const server_process *of = servers->servers;
     snprintf(folders, sizeof folders, "%.511s/data,%.511s/data,%.511s/data,%.511s/data", of[3].folder.text,
@@ -234,6 +267,11 @@ static void a_folder_is_split_gathered_and_redrawn(void **state) {
     assert_int_equal(
         server_run(tool, WORDS("gather", "--world", servers->world, "--folders", folders, "--data", "rescued")), 0);
     before = export_of(tool, "whole"), after = export_of(tool, "rescued");
+    assert_string_equal(after, before);
+    free(after);
+    assert_int_equal(server_run(tool, WORDS("export", "--data", "whole", "--output", "whole.jsonl")), 0);
+    assert_int_equal(server_run(tool, WORDS("import", "whole.jsonl", "--data", "imported")), 0);
+    after = export_of(tool, "imported");
     assert_string_equal(after, before);
     free(before);
     free(after);
@@ -248,6 +286,12 @@ static void a_folder_is_split_gathered_and_redrawn(void **state) {
     FLEET_AWAIT(servers, fleet_has_role(servers, 0, "owner") && fleet_sees_all_zones(servers, 0) &&
                              fleet_sees_all_zones(servers, 4));
     check_world(servers, 0, 4, wall);
+    check_orders(servers, 0, 4);
+    const json_t *chest = json_object_get(fleet_ask(servers, 0, "object se"), "object");
+    assert_true(json_number_value(json_array_get(json_object_get(chest, "pos"), 0)) == -9);
+    assert_int_equal(json_integer_value(json_object_get(json_object_get(chest, "props"), "coins")), 9);
+    const json_t *crate = json_object_get(fleet_ask(servers, 0, "object crate"), "object");
+    assert_true(json_number_value(json_array_get(json_object_get(crate, "pos"), 0)) == -300);
     fleet_ask(servers, 0, "object %" PRIu64, built);
     assert_true(id_counter(reply_object_id(fleet_ask(servers, 0, "spawn crate -50 0 50"))) > id_counter(built));
     fleet_stop(servers);

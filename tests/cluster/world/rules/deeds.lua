@@ -68,6 +68,13 @@ terrane.on_call("equip", function(arguments)
     return tostring(lantern.id)
 end)
 
+terrane.on_call("grant", function(order)
+    local player = terrane.player(order.account) or terrane.refuse("no such account")
+    player.coins = player.coins + 1
+    terrane.emit("granted", order)
+    return player.coins
+end)
+
 terrane.on_call("set", function(arguments)
     terrane.set(arguments.key, arguments.value)
 end)
