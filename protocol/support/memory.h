@@ -16,12 +16,14 @@ bool memory_is_zero(const void *data, size_t size);
 
 #define CACHE_LINE_BYTES 64
 
-/* Starts to fetch what will soon be read. Any address will do. */
+/* Starts to fetch what will soon be read. With no size, `data` may be NULL. */
 static inline void memory_prefetch(const void *data, size_t size) {
     for (size_t at = 0; at < size; at += CACHE_LINE_BYTES) {
         __builtin_prefetch((const char *)data + at);
     }
-    __builtin_prefetch((const char *)data + size - 1);
+    if (size > 0) {
+        __builtin_prefetch((const char *)data + size - 1);
+    }
 }
 
 /* A growable array of `type`. All zero is empty. The macros evaluate `array` more than once. */
