@@ -14,7 +14,7 @@ typedef struct {
 
 static void on_answer(void *context, const json_t *reply) {
     question *asked = context;
-    asked->reply = json_incref((json_t *)reply);
+    asked->reply = json_deep_copy(reply); /* Another thread reads it, while this one still has the original. */
     bridge_finish(&asked->call);
 }
 
