@@ -98,6 +98,8 @@ static void link_connect(void *context) {
         udp->host->mtu = WIRE_MTU_BYTES;
         udp->host->maximumPacketSize = WIRE_MAX_SERVER_BYTES + CIPHER_OVERHEAD_BYTES;
         udp->host->peers[0].mtu = WIRE_MTU_BYTES;
+        /* ENet's own seed can repeat within a second. From the same port, the server would take this for a repeat. */
+        udp->host->randomSeed += (enet_uint32)terrane_now_us();
         udp->peer = enet_host_connect(udp->host, &udp->address, WIRE_CHANNELS, 0);
     }
 

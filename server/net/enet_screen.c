@@ -8,6 +8,7 @@
 #define SPARE_PER_ADDRESS 8
 #define HALF_OPEN_TIMEOUT_MS 3000
 #define COMMANDS_PER_EARLY_COUNT 64 /* Counting them is a walk too. */
+#define SESSION_IDS 4
 
 typedef struct {
     uint32_t second, commands; /* Received within that second of ENet's clock. */
@@ -54,6 +55,36 @@ static bool make_room_to_connect(ENetHost *host) {
            of_address < enet_screen_limit_of_address(screen, host->receivedAddress.host) + SPARE_PER_ADDRESS;
 }
 
+static bool comes_from(const ENetHost *host, const ENetPeer *peer) {
+    return peer->address.host == host->receivedAddress.host && peer->address.port == host->receivedAddress.port;
+}
+
+/* A new socket can get the port of a connection that we still send to, and tells the two apart only by ENet's session
+ * id. ENet gives a connect the first free slot, and the id after that slot's last, which is here made an unused one. */
+static void choose_session_id(ENetHost *host) {
+    ENetPeer *slot = NULL;
+    bool is_taken[SESSION_IDS] = {false};
+    for (size_t i = 0; i < host->peerCount; i++) {
+        ENetPeer *peer = &host->peers[i];
+        if (peer->state == ENET_PEER_STATE_DISCONNECTED) {
+            slot = slot ? slot : peer;
+        } else if (comes_from(host, peer)) {
+            is_taken[peer->outgoingSessionID % SESSION_IDS] = true;
+        }
+    }
+    for (int i = 0; slot && i < SESSION_IDS && is_taken[(slot->outgoingSessionID + 1) % SESSION_IDS]; i++) {
+        slot->outgoingSessionID = (enet_uint8)((slot->outgoingSessionID + 1) % SESSION_IDS);
+    }
+}
+
+static bool admit_connect(ENetHost *host) {
+    const bool has_room = make_room_to_connect(host);
+    if (has_room) {
+        choose_session_id(host);
+    }
+    return has_room;
+}
+
 /* ENet would answer one connect, whose sender may be forged, again and again for half a minute. */
 void enet_screen_shorten_half_open(enet_screen *screen) {
     for (size_t i = 0; screen->was_dialled && i < screen->host->peerCount; i++) {
@@ -68,10 +99,7 @@ void enet_screen_shorten_half_open(enet_screen *screen) {
 static ENetPeer *sender_of_datagram(const ENetHost *host) {
     const size_t id = bytes_read_big(host->receivedData, 2) & ENET_PROTOCOL_MAXIMUM_PEER_ID;
     ENetPeer *peer = id < host->peerCount ? &host->peers[id] : NULL;
-    const bool is_from_there = peer && peer->state == ENET_PEER_STATE_CONNECTED &&
-                               peer->address.host == host->receivedAddress.host &&
-                               peer->address.port == host->receivedAddress.port;
-    return is_from_there ? peer : NULL;
+    return peer && peer->state == ENET_PEER_STATE_CONNECTED && comes_from(host, peer) ? peer : NULL;
 }
 
 static size_t early_packets(const ENetPeer *peer) {
@@ -129,7 +157,7 @@ static bool commands_are_allowed(ENetHost *host, size_t at, ENetEvent *event) {
             return false;
         }
         if (command == ENET_PROTOCOL_COMMAND_CONNECT) {
-            return at + enet_protocol_command_size(command) == size && make_room_to_connect(host);
+            return at + enet_protocol_command_size(command) == size && admit_connect(host);
         }
         const size_t offset = data_size_offset(command);
         at += enet_protocol_command_size(command) + (offset ? (size_t)bytes_read_big(data + at + offset, 2) : 0);

@@ -314,6 +314,39 @@ static void a_connect_that_is_never_completed_draws_three_small_answers(void **s
     enet_host_destroy(caller);
 }
 
+/* As a client that crashed and came back may, if the kernel or a NAT gives it the port that it had. */
+static void connect_again_from_the_same_port(pair *both) {
+    ENetAddress own;
+    assert_int_equal(enet_socket_get_address(both->host->socket, &own), 0);
+    enet_host_destroy(both->host);
+    both->host = enet_host_create(&own, 1, WIRE_CHANNELS, 0, 0);
+    assert_non_null(both->host);
+    const ENetAddress address = address_of(both);
+    const int connects = both->connects;
+    both->host->randomSeed =
+        (enet_uint32)connects; /* With ENet's own, this could pass for the last connect repeated. */
+    both->server = enet_host_connect(both->host, &address, WIRE_CHANNELS, 0);
+    AWAIT(both, both->connects > connects);
+}
+
+static void a_new_connection_from_an_old_port_gets_only_its_own_packets(void **state) {
+    pair *both = *state;
+    const slice stale = {(const uint8_t *)"stale", 5}, fresh = {(const uint8_t *)"fresh", 5};
+    transport_peer older[3];
+    for (int round = 0; round < 3; round++) {
+        older[round] = both->peer;
+        connect_again_from_the_same_port(both);
+        for (int i = 0; i <= round; i++) {
+            both->packets.send(both->packets.context, older[i], WIRE_CONTROL, stale);
+        }
+        both->packets.flush(both->packets.context);
+        both->packets.send(both->packets.context, both->peer, WIRE_CONTROL, fresh);
+        AWAIT(both, both->packets_to_client > round);
+        assert_true(slice_equal(buffer_slice(&both->last_to_client), fresh));
+        assert_int_equal(both->packets_to_client, round + 1);
+    }
+}
+
 static void enet_runs_on_the_monotonic_clock(void **state) {
     const pair *both = *state;
     struct timespec now;
@@ -347,6 +380,7 @@ int main(void) {
         cmocka_unit_test_teardown(an_address_keeps_its_limit_of_connections_and_a_few_more_hear_why, free_pair),
         cmocka_unit_test_teardown(a_silent_client_is_closed_after_the_timeout_that_was_set, free_pair),
         PAIR_TEST(a_connect_that_is_never_completed_draws_three_small_answers),
+        PAIR_TEST(a_new_connection_from_an_old_port_gets_only_its_own_packets),
         PAIR_TEST(enet_runs_on_the_monotonic_clock),
         PAIR_TEST(a_port_in_use_is_one_clear_line),
     };
