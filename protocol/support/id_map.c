@@ -2,12 +2,15 @@
 #include "support/id_map.h"
 
 #include <assert.h>
+#include <stdbool.h>
 
 #include "support/memory.h"
 
 #define SMALLEST_CAPACITY 8
 /* From here on a map grows and shrinks in small steps, so that a passing rise in its count leaves little behind. */
 #define LARGE_CAPACITY 1024
+/* And from here on in large ones again, since each takes milliseconds. A count that swings must not cause any. */
+#define HUGE_CAPACITY 65536
 
 typedef struct id_map_slot {
     uint64_t key;
@@ -31,8 +34,12 @@ static size_t slots_between(const id_map *map, size_t from, size_t to) {
     return to >= from ? to - from : to + map->capacity - from;
 }
 
+static bool takes_small_steps(size_t capacity) {
+    return capacity >= LARGE_CAPACITY && capacity < HUGE_CAPACITY;
+}
+
 static size_t grown_capacity(size_t capacity) {
-    return capacity == 0 ? SMALLEST_CAPACITY : capacity + (capacity < LARGE_CAPACITY ? capacity : capacity / 4);
+    return capacity == 0 ? SMALLEST_CAPACITY : capacity + (takes_small_steps(capacity) ? capacity / 4 : capacity);
 }
 
 /* The slot that holds `key`, or the free one where it would go. */
@@ -100,7 +107,7 @@ void *id_map_remove(id_map *map, uint64_t key) {
     map->count--;
     if (map->count == 0) {
         id_map_free(map);
-    } else if (map->capacity > LARGE_CAPACITY && map->count < map->capacity / 2) {
+    } else if (map->capacity > LARGE_CAPACITY && takes_small_steps(map->capacity) && map->count < map->capacity / 2) {
         resize(map, map->capacity - map->capacity / 5);
     } else if (map->capacity >= 2 * SMALLEST_CAPACITY && map->count < map->capacity / 8) {
         resize(map, map->capacity / 2);

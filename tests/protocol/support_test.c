@@ -113,6 +113,22 @@ static void a_map_agrees_with_a_plain_array_as_it_fills_and_empties(void **state
     id_map_free(&map);
 }
 
+static void a_huge_map_is_not_rebuilt_while_its_count_swings_and_shrinks_when_it_empties(void **state) {
+    (void)state;
+    enum { HIGH = 300000, LOW = HIGH / 2 };
+    static char value;
+    id_map map = {0};
+    for (uint64_t key = 0; key < HIGH; key++) {
+        id_map_put(&map, key, &value);
+    }
+    const size_t capacity = map.capacity;
+    for (uint64_t key = HIGH; key-- > 1;) {
+        assert_ptr_equal(id_map_remove(&map, key), &value);
+        assert_true(key < LOW ? map.capacity <= 16 * map.count : map.capacity == capacity);
+    }
+    id_map_free(&map);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_array_grows_and_fills_a_gap_from_its_end),
@@ -120,6 +136,7 @@ int main(void) {
         cmocka_unit_test(slices_order_by_bytes_and_then_by_size),
         cmocka_unit_test(only_well_formed_utf8_is_text),
         cmocka_unit_test(a_map_agrees_with_a_plain_array_as_it_fills_and_empties),
+        cmocka_unit_test(a_huge_map_is_not_rebuilt_while_its_count_swings_and_shrinks_when_it_empties),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
