@@ -4,7 +4,7 @@
 
 /* On a border, several tiles are at no distance. */
 static int64_t remoteness(const subscription *sub) {
-    const terrane_tile tile = sub->shared->tile, underfoot = terrane_tile_at(tile.level, sub->owner->own.body.position);
+    const terrane_tile tile = sub->tile, underfoot = terrane_tile_at(tile.level, sub->owner->own.body.position);
     return tile.x == underfoot.x && tile.z == underfoot.z ? -1 : sub->distance_units;
 }
 
@@ -14,10 +14,10 @@ static int compare_urgency(const void *left, const void *right) {
     if (remoteness(a) != remoteness(b)) {
         return remoteness(a) < remoteness(b) ? -1 : 1;
     }
-    if (a->shared->tile.level != b->shared->tile.level) {
-        return b->shared->tile.level - a->shared->tile.level;
+    if (a->tile.level != b->tile.level) {
+        return b->tile.level - a->tile.level;
     }
-    const uint64_t a_key = terrane_tile_key(a->shared->tile), b_key = terrane_tile_key(b->shared->tile);
+    const uint64_t a_key = terrane_tile_key(a->tile), b_key = terrane_tile_key(b->tile);
     return (a_key > b_key) - (a_key < b_key);
 }
 
@@ -42,7 +42,7 @@ static const buffer *message_of(const feed *shared, wire_part part) {
 static void send_or_offer(stream *s, const subscription *sub, wire_part part) {
     const buffer *message = message_of(sub->shared, part);
     if (sub->owner->def.caches) {
-        const wire_offer offer = {{part, sub->shared->tile}, wire_version(buffer_slice(message))};
+        const wire_offer offer = {{part, sub->tile}, wire_version(buffer_slice(message))};
         wire_encode_offer(stream_new_packet(s), &offer);
         message = &s->packet;
     }
@@ -147,7 +147,7 @@ void delivery_send(stream *s, viewer *v) {
     for (size_t i = 0; i < offered; i++) {
         subscription *sub = v->unsent.items[i];
         if (!has_credit(s, v) || !feed_prepare(&s->feeds, sub->shared, sub->distance_units <= near_units) ||
-            !sub->wanted || waits_for_parent(v, sub->shared->tile) || !has_room(v)) {
+            !sub->wanted || waits_for_parent(v, sub->tile) || !has_room(v)) {
             v->unsent.items[kept++] = sub;
         } else {
             send_and_charge(s, v, sub);

@@ -14,6 +14,7 @@
 typedef struct subscription {
     viewer *owner;
     feed *shared;
+    terrane_tile tile;       /* The feed's, here too so that a survey need not fetch every feed. */
     int64_t distance_units;  /* When its level was last surveyed. */
     bool wanted;             /* Otherwise it is only being prepared, because a fast player is heading for it. */
     bool sent;               /* Or offered. */

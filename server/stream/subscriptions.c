@@ -6,9 +6,9 @@
 #include "private/tile.h"
 
 #define ROUNDING_UNITS 2 /* Distances are rounded down, so two of them may differ by this much more than a move. */
-#define LINGER_TICKS                                                                                                   \
-    (5 * (uint64_t)TERRANE_TICK_HZ) /* At most: the disk may be failing, or the changes never pause.                   \
-                                     */
+
+/* At most: the disk may be failing, or the changes never pause. */
+#define LINGER_TICKS (5 * (uint64_t)TERRANE_TICK_HZ)
 
 subscription *subscriptions_find(const viewer *v, terrane_tile tile) {
     return id_map_get(&v->subscriptions[tile.level], terrane_tile_key(tile));
@@ -20,7 +20,7 @@ void stream_sent_tiles(const stream *s, terrane_id player_id, tile_list *out) {
         size_t cursor = 0;
         for (const subscription *sub; (sub = id_map_next(&v->subscriptions[level], &cursor));) {
             if (sub->sent) {
-                array_push(out, sub->shared->tile);
+                array_push(out, sub->tile);
             }
         }
     }
@@ -29,6 +29,7 @@ void stream_sent_tiles(const stream *s, terrane_id player_id, tile_list *out) {
 static subscription *subscribe(stream *s, viewer *v, terrane_tile tile) {
     subscription *sub = memory_zeroed(1, sizeof(*sub));
     sub->owner = v;
+    sub->tile = tile;
     sub->shared = feed_hold(&s->feeds, tile);
     id_map_put(&v->subscriptions[tile.level], terrane_tile_key(tile), sub);
     array_push(&v->unsent, sub);
@@ -82,7 +83,7 @@ static void send_drops(stream *s, const viewer *v, const feed *shared) {
 
 static void unsubscribe(stream *s, subscription *sub) {
     viewer *v = sub->owner;
-    const terrane_tile tile = sub->shared->tile;
+    const terrane_tile tile = sub->tile;
     if (sub->sent) {
         send_drops(s, v, sub->shared);
     }
@@ -98,9 +99,9 @@ static void unsubscribe(stream *s, subscription *sub) {
 
 /* A cell that lingers may be too far away for a snapshot to name it. */
 static void set_leaving(subscription *sub, uint64_t by_tick) {
-    if (sub->shared->tile.level == 0 && by_tick > 0) {
+    if (sub->tile.level == 0 && by_tick > 0) {
         remove_cell(sub->owner, sub->shared);
-    } else if (sub->shared->tile.level == 0) {
+    } else if (sub->tile.level == 0) {
         array_push(&sub->owner->cells, sub->shared);
     }
     sub->leaves_by_tick = by_tick;
@@ -109,7 +110,7 @@ static void set_leaving(subscription *sub, uint64_t by_tick) {
 /* An unwanted tile stays until its parent shows what has happened in it. Otherwise what was built there would blink
  * out, and what was destroyed would come back. */
 static bool lingers(const stream *s, subscription *sub) {
-    const terrane_tile tile = sub->shared->tile;
+    const terrane_tile tile = sub->tile;
     const subscription *parent =
         tile.level < TERRANE_LEVELS - 1 ? subscriptions_find(sub->owner, terrane_tile_parent(tile)) : NULL;
     if (!sub->sent || !parent || !parent->sent || !far_feed_is_behind(parent->shared, tile)) {
@@ -155,7 +156,7 @@ static void drop_unwanted(stream *s, viewer *v, int32_t level) {
     subscription_list unwanted = {0};
     size_t cursor = 0;
     for (subscription *sub; (sub = id_map_next(&v->subscriptions[level], &cursor));) {
-        const terrane_tile tile = sub->shared->tile;
+        const terrane_tile tile = sub->tile;
         sub->wanted = tile_wanted(tile, at, v->def.radius_m[level], sub->wanted || sub->sent);
         sub->distance_units = tile_distance_units(tile, at);
         if (sub->wanted && sub->leaves_by_tick > 0) {
@@ -207,6 +208,10 @@ static bool needs_survey(const viewer *v, const level_survey *survey) {
 static void survey_level(stream *s, viewer *v, int32_t level) {
     level_survey *survey = &v->surveys[level];
     *survey = (level_survey){v->own.body.position, tile_margin_m(level) * TERRANE_UNITS_PER_M};
+    size_t cursor = 0;
+    for (const subscription *sub; (sub = id_map_next(&v->subscriptions[level], &cursor));) {
+        memory_prefetch(sub, offsetof(subscription, seat));
+    }
     drop_unwanted(s, v, level);
     take_up_wanted(s, v, level);
     if (is_fast(v)) {

@@ -258,6 +258,15 @@ void cells_forget_changes(cell_table *cells) {
     cells->removed.count = 0;
 }
 
+void cells_prefetch_objects(const cell_table *cells, const object_array *things) {
+    for (size_t i = 0; i < things->count; i++) {
+        memory_prefetch(things->items[i], sizeof(object));
+    }
+    for (size_t i = 0; i < things->count; i++) {
+        id_map_prefetch(&cells->objects, things->items[i]->base.id);
+    }
+}
+
 void cells_evict(cell_table *cells, cell *unused) {
     while (unused->owned.count > 0) {
         object *thing = unused->owned.items[unused->owned.count - 1];

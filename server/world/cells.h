@@ -65,6 +65,9 @@ cell *cells_hold(cell_table *cells, cell_key key); /* Makes an empty one if need
 void cells_release(cell_table *cells, cell *held);
 bool cell_is_loaded(const cell *column); /* Watched, with objects and ground. Accepts NULL. */
 
+/* Before adding or evicting them all. With millions in memory, each would otherwise wait for it in turn. */
+void cells_prefetch_objects(const cell_table *cells, const object_array *things);
+
 /* Frees a cell and all that it owns. Others that stood in it are left with no place. */
 void cells_evict(cell_table *cells, cell *unused);
 void cells_free(cell_table *cells);

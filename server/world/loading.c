@@ -70,6 +70,7 @@ static void refile_stray(world *w, cell *owner, const stray_record *stray) {
 }
 
 static void install_objects(world *w, cell *owner, cell_contents *contents) {
+    cells_prefetch_objects(&w->cells, &contents->objects);
     for (size_t i = 0; i < contents->objects.count; i++) {
         object *thing = contents->objects.items[i], *twin = id_map_get(&w->cells.objects, thing->base.id);
         if (twin != NULL && twin->reflected_from != 0) {
@@ -252,6 +253,7 @@ void loading_evict(world *w) {
                    owns_something_in_use(w, candidate) || has_unstored_visitor(candidate)) {
             idle->items[kept++] = candidate;
         } else {
+            cells_prefetch_objects(&w->cells, &candidate->owned);
             send_strays_home(w, candidate);
             cells_evict(&w->cells, candidate);
         }
