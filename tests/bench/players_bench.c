@@ -42,8 +42,7 @@ static json_t *load(report *table, const char *scenario, int bots, const char *f
         WORDS(SIM_PROGRAM, "load", "--scenario", scenario, "--bots", count, "--seconds", SECONDS, "--json", flag));
     snprintf(figure, sizeof figure, "%s, %d%s%s: CPU per client and tick%s", scenario, bots, flag ? " " : "",
              flag ? flag : "", json_is_true(json_object_get(f, "bots_kept_up")) ? "" : " (bots lagged)");
-    report_add(table,
-               (report_row){figure, "us", field(f, COST), "cores", field(f, "server_cores"), REPORT_NO_TARGET, 0});
+    report_add(table, (report_row){.figure = figure, .unit = "us", .measured = field(f, COST)});
     assert_true(field(f, "bots_connected") == bots);
     if (field(f, "disconnects") > 0) {
         report_add(table, (report_row){
@@ -132,8 +131,8 @@ static void peer(report *table) {
 static void crowd(report *table) {
     json_t *few = load(table, "crowd", 10, NULL), *f = load(table, "crowd", 1000, NULL);
     note_ticks(table, f, REPORT_NO_TARGET, 0);
-    report_add(table, (report_row){"  a datagram", "B", field(f, "bytes_per_datagram"), "a tick",
-                                   field(f, "datagrams_per_client_tick"), REPORT_AT_MOST, 1200});
+    expect(table, "  a datagram", "B", field(f, "bytes_per_datagram"), REPORT_AT_MOST, 1200);
+    expect(table, "  datagrams a tick", NULL, field(f, "datagrams_per_client_tick"), REPORT_NO_TARGET, 0);
     expect(table, "  to a client", "kbit/s", field(f, "kbit_per_client"), REPORT_NO_TARGET, 0);
     expect(table, "  updates that the nearest 50 missed", NULL, field(f, "nearest_missed"), REPORT_AT_MOST, 0);
     expect(table, "  longest that a mover went unsent", "ticks", field(f, "longest_unsent_ticks"), REPORT_AT_MOST, 20);
@@ -147,6 +146,7 @@ static void crowd(report *table) {
 static void roam(report *table) {
     json_t *f = load(table, "roam", 500, NULL);
     note_ticks(table, f, REPORT_NO_TARGET, 0);
+    expect(table, "  cores", NULL, field(f, "server_cores"), REPORT_NO_TARGET, 0);
     expect(table, "  waits for ground", NULL, field(f, "ground_waits") + field(f, "ground_missing"), REPORT_AT_MOST, 0);
     expect(table, "  speed", "m/s", field(f, "speed_m_per_s"), REPORT_NO_TARGET, 0);
     expect(table, "  RssAnon", "MB", field(f, "server_rss_anon_bytes") / 1e6, REPORT_NO_TARGET, 0);
