@@ -6,5 +6,6 @@ add_subdirectory(walk)
 
 add_executable(terrane-sim main.c)
 target_link_libraries(terrane-sim PRIVATE sim_bots sim_load sim_view sim_walk)
+set_target_properties(terrane-sim PROPERTIES TERRANE_IS_HOT ON)
 install(TARGETS terrane-sim)
 install(DIRECTORY annotations bots DESTINATION ${CMAKE_INSTALL_DATADIR}/terrane)

@@ -25,3 +25,10 @@ if(TERRANE_SANITIZE)
 else()
     add_compile_definitions(TERRANE_SANITIZED=0)
 endif()
+
+# Inlining across files saves a busy server a tenth of its time. The objects hold plain code too, so that the tests and
+# the client library link quickly.
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE STREQUAL Release AND NOT TERRANE_SANITIZE)
+    add_compile_options(-flto -ffat-lto-objects)
+    add_link_options($<IF:$<BOOL:$<TARGET_PROPERTY:TERRANE_IS_HOT>>,-flto=auto,-fno-lto>)
+endif()

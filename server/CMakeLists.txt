@@ -18,6 +18,7 @@ add_executable(terrane-server
     cluster_commands.c data_commands.c errand.c patching.c
     program.c loop.c tick_times.c footprint.c metrics.c)
 target_link_libraries(terrane-server PRIVATE terrane_cluster terrane_http terrane_archive terrane_importer terrane_patch)
+set_target_properties(terrane-server PROPERTIES TERRANE_IS_HOT ON)
 install(TARGETS terrane-server)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/worlds ${PROJECT_SOURCE_DIR}/examples
         DESTINATION ${CMAKE_INSTALL_DATADIR}/terrane)
