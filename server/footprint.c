@@ -10,7 +10,6 @@
 #include "support/integer.h"
 
 #define WORKER_COUNT "2"
-#define RUSH_MS 1000
 #define MIN_TRIM_PERIOD_MS 500
 #define MAX_TRIM_PERIOD_MS 10000
 #define TRIM_TIME_SHARE 500 /* A large heap is slow to trim, so it is trimmed less often: for 1/500 of the time. */
@@ -19,16 +18,6 @@ void footprint_configure(void) {
     setenv("UV_THREADPOOL_SIZE", WORKER_COUNT, 0);
     prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0); /* A huge page keeps 2 MB resident for one live byte. */
     allocator_keep_heap_small();
-}
-
-void footprint_follow_logins(footprint_rush *rush, uint64_t logins, uint64_t now_ms) {
-    if (logins != rush->logins) {
-        *rush = (footprint_rush){logins, now_ms + RUSH_MS};
-        allocator_favour_speed();
-    } else if (rush->ends_ms != 0 && now_ms >= rush->ends_ms) {
-        rush->ends_ms = 0;
-        allocator_keep_heap_small();
-    }
 }
 
 static uint64_t cpu_ns(clockid_t clock) {

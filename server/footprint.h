@@ -6,15 +6,6 @@
 
 void footprint_configure(void); /* Before any thread starts. */
 
-typedef struct {
-    uint64_t logins;
-    uint64_t ends_ms; /* 0 if there is no rush. */
-} footprint_rush;
-
-/* A login makes a whole view at once, with a thousand short-lived blocks that a small heap would map one by one. So
- * for a moment after each, speed comes first. Call this every few milliseconds. */
-void footprint_follow_logins(footprint_rush *rush, uint64_t logins, uint64_t now_ms);
-
 /* Frees garbage and gives freed memory back to the system. Returns the milliseconds after which to call it again. */
 uint64_t footprint_trim(game *server);
 

@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <signal.h>
 
+#include "footprint.h"
 #include "log.h"
 
 #define NS_PER_MS UINT64_C(1000000)
@@ -46,9 +47,8 @@ static void on_tick(uv_timer_t *timer) {
 }
 
 static void on_receive(uv_timer_t *timer) {
-    loop *events = timer->loop->data;
+    const loop *events = timer->loop->data;
     game_receive(events->server);
-    footprint_follow_logins(&events->rush, net_get_stats(game_net(events->server)).logins, uv_now(&events->uv));
 }
 
 /* After each round of I/O: finished reads, the writer's wake-ups and admin commands. */

@@ -4,7 +4,6 @@
 
 #include <uv.h>
 
-#include "footprint.h"
 #include "game.h"
 #include "store.h"
 #include "tick_times.h"
@@ -25,7 +24,6 @@ typedef struct {
     uv_signal_t terminate, interrupt, hang_up;
 
     uint64_t tick_due_ns, next_warning_ns;
-    footprint_rush rush;
     tick_times times;
     uint64_t late_ticks; /* That ended after the next was due. */
     stall_meter busy, cpu;

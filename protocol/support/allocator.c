@@ -10,8 +10,6 @@
 
 #define OWN_MAPPING_BYTES 4096
 #define SPARE_TOP_BYTES (16 * 1024)
-#define QUICK_OWN_MAPPING_BYTES (16 * 1024) /* A cell's ground and objects are larger, and would leave holes later. */
-#define QUICK_SPARE_TOP_BYTES (1024 * 1024)
 
 void allocator_drop_thread_caches(char **argv) {
     const char *program = (const char *)getauxval(AT_EXECFN); // NOLINT(performance-no-int-to-ptr)
@@ -36,11 +34,6 @@ void allocator_keep_heap_small(void) {
     mallopt(M_TRIM_THRESHOLD, SPARE_TOP_BYTES);
 }
 
-void allocator_favour_speed(void) {
-    mallopt(M_MMAP_THRESHOLD, QUICK_OWN_MAPPING_BYTES);
-    mallopt(M_TRIM_THRESHOLD, QUICK_SPARE_TOP_BYTES);
-}
-
 void allocator_trim(void) {
     malloc_trim(0);
 }
@@ -52,9 +45,6 @@ void allocator_drop_thread_caches(char **argv) {
 }
 
 void allocator_keep_heap_small(void) {
-}
-
-void allocator_favour_speed(void) {
 }
 
 void allocator_trim(void) {

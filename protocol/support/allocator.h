@@ -12,9 +12,6 @@ void allocator_drop_thread_caches(char **argv);
  * would keep pages that are mostly empty. So the heap does not grow for a block of a page or more. */
 void allocator_keep_heap_small(void);
 
-/* Until the next allocator_keep_heap_small, blocks of a few pages come from the heap, with no system call each. */
-void allocator_favour_speed(void);
-
 void allocator_trim(void); /* Gives freed memory back to the system. */
 
 #endif
