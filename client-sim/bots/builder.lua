@@ -2,10 +2,22 @@
 
 local items = require("lib.items")
 
+---Other builders can wall this one in, but what they build is low enough to jump over.
+---@param place bot.Object|bot.Position
+local function walk_near(place)
+    for hop = 1, 6 do
+        if pcall(bot.walk_to, place, 5) then
+            return
+        end
+        bot.move({ x = 5 * math.cos(hop * 2.4), z = 5 * math.sin(hop * 2.4) }, 1, true)
+    end
+    bot.walk_to(place, 5)
+end
+
 while items.carried("wood") < 2 do
     local trees = bot.find("tree")
     local tree = bot.expect(trees[math.min(bot.index, #trees)], "a tree is in view")
-    bot.walk_to(tree, 5)
+    walk_near(tree)
     local felled, reason = bot.act("destroy", { target = tree })
     bot.expect(felled or not tree.in_view, reason)
 end
@@ -13,7 +25,7 @@ end
 -- Seeds on a sunflower: evenly spread, however many there are.
 local start, angle, radius = bot.player.position, bot.index * 2.4, 6 + 40 * math.sqrt((bot.index - 1) / bot.count)
 local plot = { x = start.x + radius * math.cos(angle), z = start.z + radius * math.sin(angle) }
-bot.walk_to(plot, 5) -- A tree or a house may stand on the very spot.
+walk_near(plot) -- A tree or a house may stand on the very spot.
 
 local tries = 0
 

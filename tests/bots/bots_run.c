@@ -54,15 +54,20 @@ void bots_check_conservation(const char *bots, const char *duration) {
     bots_assert_passed(&run);
 }
 
-void bots_check_duplication_is_caught(const char *bots, const char *duration) {
+testing_path bots_default_world_with(const char *rule) {
     static const char original[] = TESTING_SOURCE_DIR "/worlds/default/.";
     const testing_path world = testing_make_folder();
     sim_run_to_success(WORDS("cp", "-R", original, world.text));
-    testing_write_file(&world, "rules/refund.lua",
-                       "local items = require('lib.items')\n"
-                       "terrane.on_destroy('pile', function(pile)\n"
-                       "    items.add(terrane.object('first-chest').items, { { kind = 'wood', count = 1 } })\n"
-                       "end)\n");
+    testing_write_file(&world, "rules/extra.lua", rule);
+    return world;
+}
+
+void bots_check_duplication_is_caught(const char *bots, const char *duration) {
+    const testing_path world =
+        bots_default_world_with("local items = require('lib.items')\n"
+                                "terrane.on_destroy('pile', function(pile)\n"
+                                "    items.add(terrane.object('first-chest').items, { { kind = 'wood', count = 1 } })\n"
+                                "end)\n");
     sim_run run = sim_start(WORDS(program, "run", conservation, "--bots", bots, "--world", world.text), duration);
     bots_assert_failed(&run, "expectation failed: wood was ");
     testing_remove_folder(&world);
