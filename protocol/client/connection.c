@@ -138,8 +138,9 @@ bool connection_end(connection *line, terrane_reason reason, int64_t now_us) {
     }
     line->is_in_cluster |= reason == TERRANE_REASON_UNAVAILABLE;
     const bool is_expected = line->has_played || (line->is_in_cluster && reason != TERRANE_REASON_FULL);
-    /* A server that has answered may still drop the connection, if its answer's acknowledgements were all lost. */
-    const bool is_worth_trying = is_expected ? may_pass(reason) : reason == TERRANE_REASON_LOST;
+    /* A server that has answered may still drop a first login, if the acknowledgements or the hello were lost. */
+    const bool may_be_packet_loss = reason == TERRANE_REASON_LOST || reason == TERRANE_REASON_SLOW;
+    const bool is_worth_trying = is_expected ? may_pass(reason) : may_be_packet_loss;
     if (!is_worth_trying || now_us >= line->give_up_us) {
         return false;
     }

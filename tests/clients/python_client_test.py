@@ -166,7 +166,7 @@ class Play(unittest.TestCase):
     def test_a_first_login_that_is_lost_or_meets_an_older_connections_packets_is_tried_again(self) -> None:
         server = Server(self, tokens=True)
         sealed = bytes(40)
-        for mishaps in [0, (wire.RELIABLE, sealed)], [128], [(1, sealed)], [(wire.UNRELIABLE, sealed)]:
+        for mishaps in [0, (wire.RELIABLE, sealed)], [128], [7], [(1, sealed)], [(wire.UNRELIABLE, sealed)]:
             post = Signpost(server.address, *mishaps)
             with self.subTest(mishaps), closing(Client(post.address, token=server.token("ada"), timeout_s=60)) as ada:
                 ada.wait_until(lambda: post.serve() or ada.objects)  # type: ignore[func-returns-value]

@@ -50,6 +50,20 @@ static void a_refusal_is_given_in_the_servers_words(void **state) {
     assert_string_equal(terrane_client_reason_text(s->client), "all 4 places are taken");
 }
 
+static void a_first_login_is_tried_again_when_its_packets_are_lost(void **state) {
+    stage *s = *state;
+    stage_answer(s);
+    stage_hang_up(s, 0);
+    stage_answer(s);
+    wire_encode_refuse(&s->out, &(wire_refuse){TERRANE_REASON_SLOW, "no hello came in time"});
+    stage_deliver(s);
+    assert_int_not_equal(terrane_client_state(s->client), TERRANE_CLOSED);
+    stage_answer(s);
+    stage_welcome(s, false);
+    assert_int_equal(terrane_client_state(s->client), TERRANE_PLAYING);
+    assert_int_equal(s->dials, 3);
+}
+
 static void a_replaced_client_does_not_fight_for_its_account(void **state) {
     stage *s = *state;
     open_a_chest(s);
@@ -236,6 +250,7 @@ int main(void) {
         DIALLING_TEST(a_client_says_hello_and_plays_once_it_knows_the_world_and_itself),
         DIALLING_TEST(a_first_attempt_that_nobody_answers_ends_at_the_timeout),
         DIALLING_TEST(a_refusal_is_given_in_the_servers_words),
+        DIALLING_TEST(a_first_login_is_tried_again_when_its_packets_are_lost),
         PLAYING_TEST(a_replaced_client_does_not_fight_for_its_account),
         PLAYING_TEST(a_game_that_stood_still_for_15_s_stays_connected_but_a_silent_server_is_left),
         PLAYING_TEST(a_reconnect_starts_the_mirror_and_the_inputs_afresh),

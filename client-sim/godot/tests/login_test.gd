@@ -43,6 +43,7 @@ func serve(answers):
 
 func test_one_that_is_lost_or_meets_an_older_connections_packets_is_tried_again():
 	await expect_end(Reason.BANNED, [0, [Message.CONTROL, sealed], ban])
+	await expect_end(Reason.BANNED, [Reason.SLOW, ban])
 	await expect_end(Reason.BANNED, [[Message.GROUND_CHANNEL, sealed], ban])
 	await expect_end(Reason.BANNED, [[Message.MOVEMENT, sealed], ban])
 

@@ -99,7 +99,7 @@ class Connection:
         self._dial_at = now + _FIRST_PAUSE_S * (1 << doublings) * random.SystemRandom().uniform(1, 2)
         self._redirects, self._failures = 0, self._failures + 1
         is_expected = self._has_played or (self._is_in_cluster and ending.reason != Reason.FULL)
-        is_worth_trying = ending.reason in _PASSING if is_expected else ending.reason == Reason.LOST
+        is_worth_trying = ending.reason in (_PASSING if is_expected else (Reason.LOST, Reason.SLOW))
         if not is_worth_trying or now >= self._give_up_at:
             self.close(ending)
 

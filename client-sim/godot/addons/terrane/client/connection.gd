@@ -100,7 +100,7 @@ func end(reason: int, text: String = "") -> void:
 		_give_up_ms = now_ms + reconnect_ms
 	_is_in_cluster = _is_in_cluster or reason == Reason.UNAVAILABLE
 	var is_expected := _has_played or _is_in_cluster and reason != Reason.FULL
-	var is_worth_trying := reason in Reason.PASSING if is_expected else reason == Reason.LOST
+	var is_worth_trying := reason in Reason.PASSING if is_expected else reason in [Reason.LOST, Reason.SLOW]
 	if is_worth_trying and now_ms < _give_up_ms:
 		var doublings := CLUSTER_PAUSE_DOUBLINGS if _is_in_cluster else MAX_PAUSE_DOUBLINGS
 		var pause_ms := FIRST_PAUSE_MS << mini(_failures, doublings)
