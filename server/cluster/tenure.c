@@ -106,11 +106,14 @@ static bool follow_until_owner(tenure *self) {
             reconnects = nats_link_reconnects(&self->link);
             listening_since_ms = now_ms() + LEASE_MS;
         }
-        if (is_busy || !note(self, followed, &why) || !is_vacant(self, listening_since_ms) ||
-            lease_hold(&self->held, self->holder, &why) != NATS_DONE) {
+        if (is_busy) {
             continue;
         }
-        if (note(self, replica_take_over(&self->copy, &why), &why)) {
+        const bool may_try = followed == NATS_DONE && is_vacant(self, listening_since_ms);
+        const nats_outcome held = may_try ? lease_hold(&self->held, self->holder, &why) : NATS_REFUSED;
+        /* A lease that another server holds is no trouble to report, but one that NATS does not answer for is. */
+        note(self, held == NATS_LATER ? held : followed, &why);
+        if (held == NATS_DONE && note(self, replica_take_over(&self->copy, &why), &why)) {
             return true;
         }
     }
