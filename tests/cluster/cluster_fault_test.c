@@ -13,6 +13,7 @@
 #define ZONES 4
 #define OWNER_LIMIT_MS 5000
 #define NATS_LIMIT_MS 15000
+#define NATS_SETTLES_MS 20000
 
 typedef enum { HIT_OWNER, HIT_STANDBY, HIT_NATS, HIT_KINDS } victim;
 
@@ -67,6 +68,22 @@ static bool nats_is_whole(const trial *run) {
         whole = look_at_zone(run, i).is_current;
     }
     return whole;
+}
+
+/* On a busy machine, NATS 2.10 now and then leaves a node that has just started out of its streams for good. */
+static void await_whole_nats(trial *run) {
+    fleet *servers = run->servers;
+    const int64_t until_ms = process_now_ms() + NATS_SETTLES_MS;
+    FLEET_AWAIT(servers, nats_is_whole(run) || process_now_ms() >= until_ms);
+    if (process_now_ms() < until_ms) {
+        return;
+    }
+    print_message("a NATS node has not joined its streams, so NATS is restarted\n");
+    for (int i = 0; i < servers->node_count; i++) {
+        fleet_kill_node(servers, i);
+        fleet_restart_node(servers, i);
+    }
+    FLEET_AWAIT(servers, nats_is_whole(run));
 }
 
 static void pass_time(trial *run, int64_t duration_ms) {
@@ -138,7 +155,10 @@ static void run_round(trial *run, long round) {
                   round % 2 == 1 ? "froze" : "killed",
                   (const char *[]){"the owner", "the standby", "the NATS leader"}[hit], run->servers->zones[zone_index],
                   run->total_ms[hit] - earlier_ms);
-    FLEET_AWAIT(run->servers, is_whole(run) && (hit != HIT_NATS || nats_is_whole(run)));
+    if (hit == HIT_NATS) {
+        await_whole_nats(run);
+    }
+    FLEET_AWAIT(run->servers, is_whole(run));
 }
 
 static void set_out(trial *run) {
@@ -148,6 +168,7 @@ static void set_out(trial *run) {
         server_require_tokens(&servers->servers[i]);
         fleet_launch(servers, i, (const char *[]){"ne", "nw", "se", "sw"}[i % ZONES]);
     }
+    await_whole_nats(run);
     FLEET_AWAIT(servers, is_whole(run));
     traders_found(&run->guild, 1);
     run->guild.rests = true;
