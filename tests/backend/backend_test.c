@@ -27,9 +27,9 @@ static void start_shop(server_process *server, const char *address) {
 
 /* Its customers have played once, and are offline. */
 static void found_shop(server_process *server, const char *address) {
-    static const char world[] = TESTING_SOURCE_DIR "/worlds/default",
-                      rules[] = TESTING_SOURCE_DIR "/examples/shop/rules/shop.lua";
-    sim_run_to_success(WORDS("cp", "-R", world, testing_join(&server->folder, "world").text));
+    static const char rules[] = TESTING_SOURCE_DIR "/examples/shop/rules/shop.lua";
+    const testing_path world = testing_join(&server->folder, "world");
+    sim_copy_default_world(&world);
     sim_run_to_success(WORDS("cp", rules, testing_join(&server->folder, "world/rules").text));
     testing_write_file(&server->folder, "backend.key", KEY "\r\n");
     start_shop(server, address);

@@ -55,9 +55,8 @@ void bots_check_conservation(const char *bots, const char *duration) {
 }
 
 testing_path bots_default_world_with(const char *rule) {
-    static const char original[] = TESTING_SOURCE_DIR "/worlds/default/.";
     const testing_path world = testing_make_folder();
-    sim_run_to_success(WORDS("cp", "-R", original, world.text));
+    sim_copy_default_world(&world);
     testing_write_file(&world, "rules/extra.lua", rule);
     return world;
 }

@@ -36,9 +36,8 @@ static const char passing_content[] = "\nkind('statue', { props = { height = { t
                                       "place('old-statue', { kind = 'statue', x = 900, z = 900 })\n";
 
 static void write_world(const server_process *server, const char *addition) {
-    static const char original[] = TESTING_SOURCE_DIR "/worlds/default/.";
     const testing_path world = testing_join(&server->folder, "world");
-    sim_run_to_success(WORDS("cp", "-R", original, world.text));
+    sim_copy_default_world(&world);
     testing_write_file(&world, "rules/sample.lua", rules);
     buffer text = rig_read(server, "world/world.lua");
     buffer_append(&text, addition, strlen(addition));

@@ -78,6 +78,11 @@ void sim_run_to_success(const char *const words[]) {
     sim_free(&run);
 }
 
+void sim_copy_default_world(const testing_path *folder) {
+    static const char original[] = TESTING_SOURCE_DIR "/worlds/default/.";
+    sim_run_to_success(WORDS("cp", "-R", original, folder->text));
+}
+
 void sim_await_progress(const sim_run *run, const char *text) {
     const int64_t deadline_us = process_now_us() + PATIENCE_US;
     for (bool found = false; !found; process_pause_us(POLL_PERIOD_US)) {

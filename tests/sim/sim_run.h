@@ -25,6 +25,7 @@ sim_run sim_start(const char *const words[], const char *variable);
 void sim_wait(sim_run *run); /* May be called again. */
 void sim_free(sim_run *run); /* Kills it if it is still running. */
 void sim_run_to_success(const char *const words[]);
+void sim_copy_default_world(const testing_path *folder); /* Which it makes, if need be. */
 
 void sim_await_progress(const sim_run *run, const char *text); /* Until stderr holds it. */
 json_t *sim_await_status(admin_link *admin, const char *path); /* Connects to a server once it has started. */
