@@ -2,6 +2,7 @@
 
 local items = require("lib.items")
 
+---Stops 5 m short, since a tree or a house may stand on the very spot.
 ---Other builders can wall this one in, but what they build is low enough to jump over.
 ---@param place bot.Object|bot.Position
 local function walk_near(place)
@@ -25,7 +26,7 @@ end
 -- Seeds on a sunflower: evenly spread, however many there are.
 local start, angle, radius = bot.player.position, bot.index * 2.4, 6 + 40 * math.sqrt((bot.index - 1) / bot.count)
 local plot = { x = start.x + radius * math.cos(angle), z = start.z + radius * math.sin(angle) }
-walk_near(plot) -- A tree or a house may stand on the very spot.
+walk_near(plot)
 
 local tries = 0
 
